@@ -5,8 +5,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from reportgen.config.base import ConfigPath, Section, one_of
+from reportgen.config.design import DataSettings
 from reportgen.config.look import LookSettings
-from reportgen.config.reading import DataSettings
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.rule import DEFAULT_THRESHOLDS, Rule
 from reportgen.stats.search import DEFAULT_BUDGET

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reportgen.config.reading import DataSettings, ReadingSettings
+from reportgen.config.design import DataSettings
+from reportgen.config.reading import ReadingSettings
 from reportgen.data.design import Design
 from reportgen.data.names import fold, words
 from reportgen.data.read import read_table

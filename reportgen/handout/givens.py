@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis import problem_of
+from reportgen.config.design import DataSettings
 from reportgen.config.handout_givens import FigureGivens, FileGivens, TableGivens
-from reportgen.config.reading import DataSettings
 from reportgen.data import Note, Rows, find_column, make_design, read_table
 from reportgen.errors import ReportgenError, nearest
 from reportgen.render.names import Names

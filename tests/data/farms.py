@@ -5,7 +5,8 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from reportgen.config.reading import DataSettings, ReadingSettings
+from reportgen.config.design import DataSettings
+from reportgen.config.reading import ReadingSettings
 from reportgen.data import make_design, read_table, table_from_frame
 from reportgen.errors import ReportgenError
 

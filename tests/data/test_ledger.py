@@ -3,7 +3,7 @@ import re
 import jinja2
 import pytest
 
-from reportgen.config.reading import DataSettings
+from reportgen.config.design import DataSettings
 from reportgen.data import Note
 
 ROWS = {"unit": "line", "places": (3, 4), "text": "Trial"}

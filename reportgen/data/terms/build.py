@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.config.reading import DataSettings
+from reportgen.config.design import DataSettings
 from reportgen.data.design import Design, Rows, Term, Variable
 from reportgen.data.kinds.numbers import spell
 from reportgen.data.table import Note, Table, gathered

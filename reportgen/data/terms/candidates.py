@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.config.reading import DataSettings
+from reportgen.config.design import DataSettings
 from reportgen.data import limits
 from reportgen.data.kinds.roles import counts_rows
 from reportgen.data.names import find_column, words

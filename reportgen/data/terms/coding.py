@@ -10,7 +10,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.config.reading import DataSettings
+from reportgen.config.design import DataSettings
 from reportgen.data import limits
 from reportgen.data.design import Rows
 from reportgen.data.kinds.numbers import spell
