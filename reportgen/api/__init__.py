@@ -1,25 +1,17 @@
 """What Python programs call: data in, a report out."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
-from markupsafe import Markup
 
-from reportgen.analysis import Analysis, forecast, run_analysis
+from reportgen.analysis import run_analysis
 from reportgen.api.report import Report
 from reportgen.api.tables import Data, as_table
 from reportgen.config.base import read_toml
 from reportgen.config.report import Settings
-from reportgen.data import Table, read_table, table_from_frame
+from reportgen.data import Table
 from reportgen.errors import ReportgenError
-from reportgen.files import write_files
-from reportgen.render import frames
-from reportgen.render.document import Document
-from reportgen.render.formats import FORMATS, checked_formats
-from reportgen.render.spreadsheet import to_csv
 from reportgen.stats.blas import one_blas_thread
 
 __all__ = ["Report", "analyze", "analyze_with", "load_settings"]
