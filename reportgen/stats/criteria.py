@@ -76,11 +76,15 @@ class Criterion:
     """False if it depends on the subset only through SS_Res and p, and worsens with each."""
 
     def loss(self, fit: Fit, source: Source) -> float:
-        """Lower is better, and infinity cannot win."""
+        """Lower is better, and infinity cannot win. The response's unit does not affect a gap."""
         value = self.value(fit, source)
         if isinstance(value, Undefined):
             return -inf if self.logarithmic and value.reason == "exact_fit" else inf
-        return -value if self.maximise else value
+        if self.scale == "likelihood":
+            return value
+        # Close to 1, adjusted R² has no digits left to tell models apart. MS_Res has.
+        squares = fit.ms_res if self.scale == "share" else value
+        return log(squares) if squares > 0 else -inf
 
 
 CRITERIA = {

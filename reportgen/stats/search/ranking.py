@@ -1,7 +1,7 @@
 """The order of models, with ties going to the smaller model and then to the earlier columns."""
 
 from collections.abc import Callable, Iterable
-from math import inf
+from math import inf, log
 from typing import TypeVar
 
 from reportgen.stats.criteria import Criterion
@@ -41,7 +41,7 @@ def by_criterion(
 ) -> list[Fit]:
     def loss(fit: Fit, factor: float) -> float:
         if criterion.needs_rows or factor == 1:
-            return criterion.loss(fit, source) * factor
+            return criterion.loss(fit, source) + log(factor)
         return criterion.loss(Fit(fit.subset, fit.terms, fit.n, fit.p, fit.ss_res * factor), source)
 
     return ranked(fits, loss, lambda fit: (fit.p, fit.size, fit.subset), count)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from math import inf
+from math import exp, inf
 
 import numpy as np
 
@@ -144,7 +144,8 @@ class ByPress(ByCriterion):
     def _levels(self, fit: Fit | None) -> list[float]:
         if fit is None or fit.ss_res == 0:
             return super()._levels(fit)
-        return [self.scaled(self.criterion.loss(fit, self.obs)) * (1 + PRECISION)] * len(self.bins)
+        press = exp(self.criterion.loss(fit, self.obs))
+        return [self.scaled(press) * (1 + PRECISION)] * len(self.bins)
 
     def _loss_at(self, rank: int, value: float) -> float:
         return self.unscaled(value)
@@ -162,6 +163,6 @@ def _crossing(rising: Callable[[float], float], target: float, guess: float) -> 
             return x * (1 + step)
         if high > low:
             x *= max(0.1, 1 + (2 * target - low - high) * step / (high - low))
-        else:  # Rounding hides the slope, as it does that of an R² close to 1.
+        else:  # Rounding hides the slope, as it does that of Cp where SS_Res is tiny.
             step = min(10 * step, 0.5)
     return inf

@@ -4,9 +4,11 @@ from fractions import Fraction
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import pytest
 from statsmodels.datasets import longley
 
+from reportgen import analyze, best_subset
 from reportgen.stats.search import driver, search, winner
 from tests.stats.search.brute import plain, simulated
 
@@ -94,3 +96,22 @@ def test_an_exact_fit_among_many_terms_is_proven_at_once():
 def test_the_units_of_the_response_change_nothing(scale, key):
     x, y = simulated(2, 60, 16, 4)
     assert winner(*plain(x, y * scale), key).terms == winner(*plain(x, y), key).terms
+
+
+@pytest.mark.parametrize("terms", [9, 13], ids=["enumerating", "branching"])
+@pytest.mark.parametrize("seed", range(3))
+def test_adjusted_r2_picks_the_least_mean_square_where_it_rounds_to_one(terms, seed):
+    x, y = simulated(seed, 40, terms, 3, sigma=1e-8)
+    exact = exact_ss_res(x, y)
+    found = best_subset(x, y, "adj_r2")
+    assert found.proven
+    assert found.fit.subset == min(exact, key=lambda subset: exact[subset] / (39 - len(subset)))
+
+
+@pytest.mark.parametrize("rule", ["adj_r2", "press"])
+def test_stepping_by_a_criterion_sees_gains_however_small_the_residuals_are(rule):
+    x, _ = simulated(0, 40, 6, 1)
+    y = 1e-7 * (x[:, 0] + 1e-6 * x[:, 1] + 1e-8 * x[:, 5])
+    frame = pd.DataFrame(x[:, :2], columns=["a", "b"]).assign(y=y)
+    found = analyze(frame, response="y", rule=rule, choose="forward", resample=False)
+    assert found.terms == ("a", "b")
