@@ -102,3 +102,27 @@ def test_a_function_with_nowhere_to_be_cached_still_runs():
     namespace = {}
     exec("def double(x): return 2 * x", namespace)
     assert jit.entry(namespace["double"])(4) == 8
+
+
+def flip_a_byte(data):
+    """In the machine code, where unpickling notices nothing."""
+    at = data.index(b"\x7fELF") + 80 if b"\x7fELF" in data else len(data) // 2
+    return data[:at] + bytes([data[at] ^ 255]) + data[at + 1 :]
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:200], flip_a_byte])
+def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, damage):
+    def was_cached():
+        def double(x):
+            return 2 * x
+
+        dispatcher = jit.entry(double)
+        assert dispatcher(4) == 8
+        return bool(dispatcher.stats.cache_hits)
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert (was_cached(), was_cached()) == (False, True)
+    (path,) = tmp_path.rglob(f"*.{suffix}")
+    path.write_bytes(damage(path.read_bytes()))
+    assert (was_cached(), was_cached()) == (False, True)

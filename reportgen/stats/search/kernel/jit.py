@@ -1,5 +1,7 @@
 """How the kernel is compiled and cached."""
 
+import pickle
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
@@ -7,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event, serialize
 
 from reportgen.progress import log
 
@@ -48,7 +50,7 @@ def entry(function: Function) -> Function:
     function.__qualname__ += f"_{source_digest(Path(__file__).parents[2])}"
     dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
-        dispatcher.enable_caching()
+        dispatcher._cache = SelfRepairingCache(function)
     return cast(Function, dispatcher)
 
 
@@ -57,6 +59,36 @@ def source_digest(stats: Path) -> str:
     files = sorted(stats.glob("search/kernel/*.py"))
     files += [stats / name for name in ("basis.py", "fit.py", "observations.py", "search/rows.py")]
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+class ChecksummedCode(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Stores machine code under zlib's checksum, so that damaged code is never run."""
+
+    def reduce(self, compiled: Any) -> bytes:
+        return zlib.compress(serialize.dumps(super().reduce(compiled)), level=0)
+
+    def rebuild(self, context: Any, stored: bytes) -> Any:
+        return super().rebuild(context, pickle.loads(zlib.decompress(stored)))
+
+
+class SelfRepairingCache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache whose damage, or a full disk, costs only a compilation."""
+
+    _impl_class = ChecksummedCode
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise any error.
+            try:
+                self.flush()
+            except OSError:
+                self.disable()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
 
 
 class Announcer(event.Listener):  # type: ignore[misc]

@@ -52,11 +52,14 @@ def _instruction(result: Any, emit: Callable[..., Any]) -> Any:
 
 
 def _address(builder: Any, row: Any, start: Any) -> Any:
-    return builder.bitcast(builder.gep(row, [start]), _VECTOR.as_pointer())
+    address = builder.gep(row, [start], source_etype=_VECTOR.element)
+    # llvmlite is removing typed pointers. numba still makes them, and a cast would keep the type.
+    address.type = ir.PointerType()
+    return address
 
 
 def _load(builder: Any, row: Any, start: Any) -> Any:
-    return builder.load(_address(builder, row, start), align=8)
+    return builder.load(_address(builder, row, start), align=8, typ=_VECTOR)
 
 
 def _store(builder: Any, row: Any, start: Any, value: Any) -> None:
