@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.config.report import Settings
-from reportgen.data import Design, Rows, Table, find_column, make_design
+from reportgen.data import Design, Rows, Table, find_column, make_design, without_response
 from reportgen.errors import ReportgenError
 from reportgen.stats import findings
 from reportgen.stats.basis import Array
@@ -156,7 +156,7 @@ def problem_of(design: Design, intercept: bool) -> Problem:
 
 
 def forecast(design: Design, model: Model, table: Table) -> Forecast:
-    rows = design.encode(table, model.fit.subset)
+    rows = design.encode(without_response(table, design), model.fit.subset)
     return Forecast(rows, predict(model, rows.x, rows.weights))
 
 

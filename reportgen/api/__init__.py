@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from reportgen.analysis import run_analysis
+from reportgen.api.ledger import with_notes
 from reportgen.api.report import Report
 from reportgen.api.tables import Data, as_table
 from reportgen.config.base import read_toml
@@ -46,6 +47,7 @@ def load_settings(path: Path, /, **overrides: object) -> Settings:
 
 
 PATH_KEYS = ("data", "test", "predict", "font", "templates")
+LATER_FILES = {"test": "test rows", "predict": "new rows"}
 
 
 def analyze_with(settings: Settings, **given: pd.DataFrame | Table) -> Report:
@@ -61,4 +63,5 @@ def analyze_with(settings: Settings, **given: pd.DataFrame | Table) -> Report:
         )
     with one_blas_thread():
         analysis = run_analysis(tables["data"], settings, tables.get("test"), tables.get("predict"))
-    return Report(**vars(analysis))
+    later = {use: tables[key] for key, use in LATER_FILES.items() if key in tables}
+    return Report(**vars(with_notes(analysis, later)))

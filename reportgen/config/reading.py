@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from reportgen.config.base import Names, Section
 
@@ -51,6 +51,19 @@ class ReadingSettings(Section):
     )
     drop_totals: bool = Field(True, description="Whether rows of totals are looked for.")
     categorical: Names = Field((), description="Numeric columns that are codes for groups.")
+    numeric: Names = Field(
+        (), description="Columns that are measurements, though they look like codes or times."
+    )
+    row_labels: str | None = Field(
+        None, description="The column that names the rows on the pages. By default, their numbers."
+    )
+
+    @model_validator(mode="after")
+    def _one_kind_to_a_column(self) -> Self:
+        for name in self.numeric:
+            if name in self.categorical:
+                raise ValueError(f'"{name}" is in both `numeric` and `categorical`. Keep one.')
+        return self
 
     def for_other_files(self) -> Self:
         """For a test file or new rows, which do not share the data file's layout."""

@@ -2,9 +2,9 @@
 
 from reportgen.data.design import Design, Rows, Term, Variable
 from reportgen.data.names import find_column
+from reportgen.data.prepare import make_design, without_response
 from reportgen.data.read import read_table, table_from_frame
 from reportgen.data.table import Note, Table
-from reportgen.data.terms.build import make_design
 
 __all__ = [
     "Design",
@@ -17,4 +17,5 @@ __all__ = [
     "make_design",
     "read_table",
     "table_from_frame",
+    "without_response",
 ]

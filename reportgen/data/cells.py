@@ -96,8 +96,8 @@ def name_columns(header: Sequence[str], columns: Sequence[pd.Series], where: str
             named[name] = column
     first_name = next(iter(named), None)
     row_names = first_name if first_name in invented and any(names) else None
-    others = tuple(name for name in invented if name != row_names)
-    return Named(named, row_names, (Note("unnamed", {"columns": others}),) if others else ())
+    notes = (Note("unnamed", {"columns": (name,)}) for name in invented if name != row_names)
+    return Named(named, row_names, tuple(notes))
 
 
 def unnamed(number: int) -> str:

@@ -1,13 +1,13 @@
 """The response, the candidate terms and their matrix, on the rows that every model uses."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.data.table import Note, Table
+from reportgen.data.table import Note, Readings, Table
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,10 @@ class Rows:
     weights: NDArray[np.float64] | None
     numbers: NDArray[np.int64]
     """Each row's number among the file's data rows, from 1."""
-    labels: NDArray[np.object_] | None
-    """Each row's name or id, where the file has a column of them."""
+    labels: NDArray[np.object_] | None = None
+    """What pages call each row, where `row_labels` names a column."""
+    names: NDArray[np.object_] | None = None
+    """Each row's label, or else its name or id in the file. No page or report.json shows it."""
 
     def label(self, position: int) -> str:
         return str((self.numbers if self.labels is None else self.labels)[position])
@@ -76,3 +78,9 @@ class Design:
     The table needs only the columns that those terms use; other terms' columns are zero. A row
     that lacks a needed value has NaN in `x`. `y` and `weights` are None if their column is absent.
     """
+    readings: Readings = field(default_factory=dict)
+    """How each column of the data was read, and so how test rows and new rows are."""
+    private_ledger: tuple[Note, ...] = ()
+    """Notes that quote the file. They are for the terminal, and not for what gets passed on."""
+    possible_codes: tuple[str, ...] = ()
+    """The columns that are fitted as slopes, but may be codes for groups."""

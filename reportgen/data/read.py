@@ -20,7 +20,7 @@ from reportgen.data.kinds.totals import find_totals
 from reportgen.data.names import all_matches
 from reportgen.data.sources import frames
 from reportgen.data.sources.formats import read_cells
-from reportgen.data.table import Role, Table, gathered
+from reportgen.data.table import Role, Table
 from reportgen.errors import ReportgenError, nearest
 
 DEFAULTS = ReadingSettings.model_construct()
@@ -94,7 +94,7 @@ def _table(cells: Cells, request: Request, path: Path | None, checksum: str) -> 
         request.name,
         path,
         checksum,
-        gathered([*cells.ledger, *(note for column in typed.values() for note in column.ledger)]),
+        (*cells.ledger, *(note for column in typed.values() for note in column.ledger)),
         roles={name: role for name, role in found.items() if role},
         faults={name: column.fault for name, column in typed.items() if column.fault},
     )

@@ -4,19 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from reportgen.config.design import DataSettings
 from reportgen.config.reading import ReadingSettings
 from reportgen.data.design import Design
-from reportgen.data.names import fold, words
+from reportgen.data.names import fold
+from reportgen.data.prepare import make_design
+from reportgen.data.privacy import naming_column
 from reportgen.data.read import read_table
 from reportgen.data.table import Table
-from reportgen.data.terms.build import make_design
 from reportgen.errors import ReportgenError
 
 _RESPONSES = ("y", "response", "target", "outcome", "yield")
-_GROUP_WORDS = {"group", "code", "type", "class", "category", "block", "batch", "site", "region"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,10 @@ class Survey:
     design: Design
     codes: tuple[str, ...]
     """Numeric candidates that may be codes for groups."""
+    recoded: tuple[str, ...]
+    """Numeric columns that the data show to be such codes."""
+    row_names: str | None
+    """The column to offer for `row_labels`."""
     faults: dict[str, str]
     """Columns that have to be excluded until a cell is mended, and why."""
 
@@ -34,9 +37,10 @@ def survey(path: Path, response: str | None, sheet: str | None) -> Survey:
     faults = {name: fault for name, fault in table.faults.items() if name not in table.roles}
     chosen = {"response": response or _likely_response(table), "exclude": tuple(faults)}
     design = make_design(table, DataSettings.of(chosen))
-    slopes = [term.name for term in design.terms if not term.categorical]
-    codes = tuple(name for name in slopes if _looks_coded(name, table.frame[name]))
-    return Survey(design.response, design, codes, faults)
+    factors = [variable.name for variable in design.variables if variable.levels]
+    recoded = tuple(name for name in factors if table.frame[name].dtype == np.float64)
+    row_names = naming_column(table, hidden=faults)
+    return Survey(design.response, design, design.possible_codes, recoded, row_names, faults)
 
 
 def _likely_response(table: Table) -> str:
@@ -54,11 +58,3 @@ def _likely_response(table: Table) -> str:
     named = [name for word in _RESPONSES for name in names if fold(name) == word]
     ends = [name for name in (names[-1], names[0]) if 3 * distinct[name] > max(distinct.values())]
     return next(iter(named + ends), max(names, key=distinct.__getitem__))
-
-
-def _looks_coded(name: str, column: pd.Series) -> bool:
-    """A few whole numbers that recur. Two values give the same fit either way."""
-    values = column.dropna().unique()
-    most = 50 if _GROUP_WORDS.intersection(words(name)) else 8
-    whole = bool((values == np.floor(values)).all())
-    return whole and 2 < len(values) <= min(most, len(column) / 2)

@@ -1,6 +1,6 @@
 """A table of typed columns, with a ledger of all that was done to get it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -41,6 +41,30 @@ def _merged(notes: list[Note]) -> Note:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """How a column was read. The same column of a later file is read in the same way."""
+
+    kind: Literal["numbers", "levels", "text"]
+    """Text stays as it is written, with no marks for missing values and no merged spellings."""
+    decimal: str | None = None
+    """The decimal mark, where the file showed one."""
+    thousands: bool = False
+    currency: str = ""
+    unit: str = ""
+    span: tuple[float, float] | None = None
+    """The least and the greatest value."""
+    value_labels: Mapping[float, str] = field(default_factory=dict)
+    """The name of each code, in the order of the codes."""
+    missing: tuple[float, ...] = ()
+    """The codes that the file itself gives to missing values."""
+    label: str = ""
+    """The file's own description of the column."""
+
+
+Readings = Mapping[str, Reading]
+
+
+@dataclass(frozen=True)
 class Table:
     """Columns of float64 (NaN where missing) or of pandas categories."""
 
@@ -53,10 +77,12 @@ class Table:
     checksum: str
     """SHA-256 of the file, or of a data frame's contents."""
     ledger: tuple[Note, ...]
+    """No note speaks of two columns, so that those of one column can be left out."""
     roles: dict[str, Role] = field(default_factory=dict)
     """The columns that name or number the rows rather than measure them."""
     faults: dict[str, str] = field(default_factory=dict)
     """The error for each column that has a bad cell, raised only if the column is used."""
+    readings: Readings = field(default_factory=dict)
 
     @property
     def columns(self) -> list[str]:

@@ -64,7 +64,7 @@ def predictions(forecast: Forecast) -> pd.DataFrame:
 
 
 def _by_row(rows: Rows, columns: Mapping[str, object]) -> pd.DataFrame:
-    labels = {} if rows.labels is None else {"label": rows.labels}
+    labels = {} if rows.names is None else {"label": rows.names}
     return pd.DataFrame({**labels, **columns}, index=pd.Index(rows.numbers, name="row"))
 
 

@@ -295,7 +295,7 @@ def test_new_rows_need_only_the_columns_of_the_model(tmp_path):
     rows = design_of(FARMS).encode(new, (0, 3))
     expected = [[50, 0, 0, 0, 1], [60, 0, 0, np.nan, np.nan], [np.nan, 0, 0, 0, 0]]
     np.testing.assert_array_equal(rows.x, expected)
-    assert (rows.y, rows.weights, rows.label(2)) == (None, None, "C")
+    assert (rows.y, rows.weights, rows.names[2]) == (None, None, "C")
     assert 'no column "cover"' in refusal(design_of(FARMS).encode, new, (2,))
 
 

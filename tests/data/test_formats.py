@@ -101,7 +101,8 @@ def test_the_sheet_with_the_data_is_chosen_unless_one_is_named(tmp_path):
         tmp_path, Cover=[["Trial"], ["Year", 2024]], North=rows_of(FARMS), South=rows_of(FARMS[:9])
     )
     assert_is_farms(design_of(path))
-    assert design_of(path).ledger[0].facts == {"sheet": "North", "others": ("Cover", "South")}
+    assert design_of(path).ledger[0].facts == {"sheet": "North", "sheets": 3}
+    assert design_of(path).private_ledger[0].facts == {"others": ("Cover", "South")}
     for sheet in ("south", 3, "3"):
         assert_is_farms(design_of(path, sheet=sheet), FARMS[:9])
     assert 'Did you mean "South"?' in refusal(design_of, path, sheet="Suoth")
@@ -184,10 +185,10 @@ def test_a_frame_of_any_dtypes_is_typed_and_left_as_it_was():
         (pd.MultiIndex.from_product([["a", "b"], range(12)]), "a, 1"),
     ],
 )
-def test_an_index_labels_the_rows_and_is_no_candidate(index, label):
+def test_an_index_names_the_rows_and_is_no_candidate(index, label):
     design = design_of(FARMS.set_axis(index))
     assert_is_farms(design)
-    assert design.rows.label(1) == label
+    assert str(2 if design.rows.names is None else design.rows.names[1]) == label
 
 
 def test_a_frame_has_a_checksum_of_its_contents():

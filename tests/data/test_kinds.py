@@ -185,7 +185,7 @@ def test_a_first_column_that_counts_the_rows_is_kept_and_pointed_out():
 
 def test_rows_keep_their_own_labels_after_others_are_dropped(tmp_path):
     frame = with_cell(0, "rain", "NA").assign(obs=COUNT, id=[f"{i:03}" for i in COUNT * 7])
-    rows = design_of(saved(tmp_path, csv(frame))).rows
+    rows = design_of(saved(tmp_path, csv(frame)), row_labels="id").rows
     assert (rows.numbers[0], rows.label(0)) == (2, "014")
 
 

@@ -11,7 +11,11 @@ COLUMNS = {"columns": ("a",)}
 FACTS = {
     "encoding": {"encoding": "UTF-16"},
     "separator": {"separator": "tabs"},
-    "sheet": {"sheet": "North", "others": ("South",)},
+    "sheet": {"sheet": "North", "sheets": 2},
+    "other_sheets": {"others": ("South",)},
+    "excerpt": {"unit": "line", "place": 1, "text": "Trial"},
+    "row_names": {"rows": (2, 5), "names": ("A", "B")},
+    **dict.fromkeys(["group_codes", "curved", "possible_codes"], COLUMNS),
     **dict.fromkeys(["text_above", "text_between", "text_below"], ROWS),
     **dict.fromkeys(["blank_rows", "short_rows", "totals"], ROWS),
     **dict.fromkeys(["unnamed", "decimal_comma", "thousands", "name", "id", "date"], COLUMNS),

@@ -27,7 +27,7 @@ from reportgen.data.sources.layout import (
     find_notes,
     take_head,
 )
-from reportgen.data.table import Note
+from reportgen.data.table import Fact, Note
 from reportgen.errors import ReportgenError, nearest
 
 Grid = list[list[object]]
@@ -78,7 +78,8 @@ def _choose_sheet(
     counts = [_count_numbers(sheet) for sheet in sheets]
     chosen = next(s for s, count in zip(sheets, counts, strict=True) if 5 * count >= max(counts))
     others = tuple(sheet.name for sheet in sheets if sheet is not chosen)
-    return chosen, (Note("sheet", {"sheet": chosen.name, "others": others}),) if others else ()
+    facts: dict[str, Fact] = {"sheet": chosen.name, "sheets": len(sheets), "others": others}
+    return chosen, (Note("sheet", facts),) if others else ()
 
 
 def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:

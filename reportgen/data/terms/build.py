@@ -9,7 +9,7 @@ from reportgen.data.design import Design, Rows, Term, Variable
 from reportgen.data.kinds.numbers import spell
 from reportgen.data.table import Note, Table, gathered
 from reportgen.data.terms.candidates import Candidates, choose_candidates, lower_terms, name_of
-from reportgen.data.terms.coding import Coding, label_of
+from reportgen.data.terms.coding import Coding
 from reportgen.data.terms.expressions import Array, Factor
 from reportgen.data.terms.sample import Sample, complete_rows, hold_out
 from reportgen.data.terms.values import Positions, evaluated, level_counts, numbers_of
@@ -35,7 +35,6 @@ def make_design(table: Table, settings: DataSettings) -> Design:
         candidates.weights,
         tuple(candidates.terms.values()),
         {factor: tuple(counts) for factor, counts in levels.items()},
-        label_of(table),
         settings,
     )
     coding.check_size(len(sample.rows))

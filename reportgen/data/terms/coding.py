@@ -5,17 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import product
 from math import prod
-from typing import get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reportgen.config.design import DataSettings
 from reportgen.data import limits
 from reportgen.data.design import Rows
-from reportgen.data.kinds.numbers import spell
 from reportgen.data.names import find_column, matches
-from reportgen.data.table import Role, Table
+from reportgen.data.table import Table
 from reportgen.data.terms.candidates import name_of
 from reportgen.data.terms.expressions import Array, Factor
 from reportgen.data.terms.sample import weights_of
@@ -29,8 +26,6 @@ class Coding:
     weights: str | None
     terms: tuple[tuple[Factor, ...], ...]
     levels: Mapping[Factor, tuple[str, ...]]
-    label: str | None
-    """The column that names the rows."""
     settings: DataSettings
 
     def coded_levels(self, factor: Factor, term: tuple[Factor, ...]) -> range:
@@ -79,7 +74,6 @@ class Coding:
             np.array(evaluated(table, self.response, rows)) if answered else None,
             np.array(weights_of(table, self.weights, rows)) if self.weights and weighted else None,
             table.rows[rows],
-            _labels(table, self.label if self.label in table.frame else label_of(table), rows),
         )
 
     def encode(self, table: Table, terms: tuple[int, ...]) -> Rows:
@@ -89,7 +83,7 @@ class Coding:
         found = {name: find_column(table, name) for name in needed}
         # A column X that a term uses is not to be taken for a response x as well.
         spare = [name for name in table.columns if name not in found.values()]
-        for name in filter(None, (*self.response.variables, self.weights, self.label)):
+        for name in filter(None, (*self.response.variables, self.weights)):
             if name not in found and len(same := matches(name, spare)) == 1:
                 found[name] = same[0]
         return self.rows(_renamed(table, found), np.arange(len(table.rows)), terms)
@@ -114,34 +108,8 @@ class Coding:
             yield reduce(np.multiply, inside, slope)
 
 
-def label_of(table: Table) -> str | None:
-    """The column that best names the rows, unless it only counts them as their numbers do."""
-    for role in get_args(Role):
-        for name in (name for name, its in table.roles.items() if its == role):
-            if name in table.frame and table.frame[name].nunique() > 0.9 * len(table.rows):
-                column = table.frame[name]
-                if role != "row number" or np.ptp(column.to_numpy() - table.rows) != 0:
-                    return name
-    return None
-
-
-def _labels(table: Table, name: str | None, rows: Positions) -> NDArray[np.object_] | None:
-    if name is None:
-        return None
-    column = table.frame[name].iloc[rows]
-    if column.dtype != np.float64:
-        labels = column.to_numpy(object, copy=True)
-    elif (column.abs() < 2**53).all() and (column == column.round()).all():
-        labels = column.to_numpy(np.int64).astype(object)
-    else:
-        labels = np.array(list(map(spell, column)), dtype=object)
-    absent = column.isna().to_numpy()
-    labels[absent] = [f"row {number}" for number in table.rows[rows[absent]]]
-    return labels
-
-
 def _renamed(table: Table, found: Mapping[str, str]) -> Table:
-    """The table's columns under the names that the design knows them by, and its labels."""
+    """The table's columns under the names that the design knows them by, and its ids."""
     sources = {name: name for name in table.roles if name not in found.values()} | dict(found)
     return replace(
         table,

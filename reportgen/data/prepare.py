@@ -1,0 +1,77 @@
+"""A table to a design, with the readings that depend on the response, and its rows named."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from reportgen.config.design import DataSettings
+from reportgen.data import privacy
+from reportgen.data.design import Design, Rows
+from reportgen.data.names import all_matches, find_column, matches
+from reportgen.data.table import Note, Table
+from reportgen.data.terms import build
+from reportgen.data.terms.group_codes import judge_codes
+
+
+def make_design(table: Table, settings: DataSettings) -> Design:
+    for name in settings.numeric:
+        find_column(table, name)
+    hidden = privacy.excluded_columns(table, settings)
+    label = privacy.label_column(table, settings, hidden)
+    if label and label not in table.roles and _only_labels(table, label, settings):
+        table = replace(table, roles=table.roles | {label: "name"})
+    design = _with_groups_as_factors(table, settings)
+    naming = privacy.naming_column(table, hidden)
+    used = {variable.name for variable in design.variables}
+    return replace(
+        design,
+        rows=privacy.with_names(design.rows, table, label, naming),
+        held_out=design.held_out and privacy.with_names(design.held_out, table, label, naming),
+        ledger=privacy.public_notes(design.ledger, used, hidden),
+        private_ledger=tuple(privacy.private_notes(table.ledger)),
+        encode=_NamingEncoder(design.encode, label, naming, hidden),
+        readings=table.readings,
+    )
+
+
+def without_response(table: Table, design: Design) -> Table:
+    """Rows to predict may hold anything in the response's column, such as TBD."""
+    needed = [variable.name for variable in design.variables if variable.role != "response"]
+    unneeded = [variable.name for variable in design.variables if variable.role == "response"]
+    dropped = all_matches(unneeded, table.columns) - all_matches(needed, table.columns)
+    roles = {name: role for name, role in table.roles.items() if name not in dropped}
+    return replace(table, frame=table.frame.drop(columns=list(dropped)), roles=roles)
+
+
+def _only_labels(table: Table, label: str, settings: DataSettings) -> bool:
+    """A column that tells most rows apart. One that does not is a factor as well as a label."""
+    return 2 * table.frame[label].nunique() > len(table.rows) and not all_matches(
+        settings.numeric, [label]
+    )
+
+
+def _with_groups_as_factors(table: Table, settings: DataSettings) -> Design:
+    design = build.make_design(table, settings)
+    codes = judge_codes(table, design, all_matches(settings.numeric, table.columns))
+    if codes.groups:
+        factors = {name: pd.Categorical(table.frame[name]) for name in codes.groups}
+        design = build.make_design(replace(table, frame=table.frame.assign(**factors)), settings)
+    found = {"group_codes": codes.groups, "curved": codes.curved}
+    notes = (Note(kind, {"columns": names}) for kind, names in found.items() if names)
+    return replace(design, ledger=(*design.ledger, *notes), possible_codes=codes.possible)
+
+
+@dataclass(frozen=True)
+class _NamingEncoder:
+    """`Design.encode`, with the rows of a later file named as those of the data are."""
+
+    encode: Callable[[Table, tuple[int, ...]], Rows]
+    label: str | None
+    naming: str | None
+    hidden: Collection[str]
+
+    def __call__(self, table: Table, terms: tuple[int, ...]) -> Rows:
+        same = self.naming and matches(self.naming, table.columns)
+        naming = self.naming if same else privacy.naming_column(table, self.hidden)
+        return privacy.with_names(self.encode(table, terms), table, self.label, naming)

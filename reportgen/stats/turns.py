@@ -1,0 +1,109 @@
+"""Whether the means of a response rise and fall over a few ordered values, beyond doubt.
+
+A step between two means counts only if it is large, and a t test finds it at a strict level. The
+test takes the greater of each value's own variance and the pooled one, and counts rows that
+resemble their neighbours as fewer. It must also hold on the means of any clusters of rows.
+"""
+
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtr
+
+Array = NDArray[np.float64]
+Positions = NDArray[np.intp]
+
+LEVEL = 2e-4
+"""For one step, before it is shared among the columns and values that are tried."""
+LEAST_STEP = 0.25
+"""In standard deviations of the rows about their means."""
+FEWEST_ROWS = 3
+ROUNDING = 1e-9
+
+
+class Profile(NamedTuple):
+    turns: int
+    """How often the means change direction, counting only the steps that are beyond doubt."""
+    roughness: float = 0.0
+    """The mean squared second difference of the means, over their variance.
+
+    It is about 6 for means in a random order, and under 2 for a parabola or one wave.
+    """
+
+    @property
+    def jagged(self) -> bool:
+        """A single peak must be sharper than a bell curve; a zigzag, than a wave."""
+        return self.roughness > (2.5 if self.turns > 1 else 7)
+
+
+def profile_of(x: Array, y: Array, clusterings: Iterable[Positions], tried: int = 1) -> Profile:
+    """`y` is of order 1 at most, and `tried` is the number of columns that get this test."""
+    groups = np.unique(x, return_inverse=True)[1]
+    level = LEVEL / tried / max(1, groups.max() - 2)
+    rises = _rises(groups, y, level)
+    if not _turns(rises):
+        return Profile(0)
+    for clusters in clusterings:
+        firsts = np.unique(clusters, return_index=True)[1]
+        rises &= _rises(groups[firsts], _means(clusters, y), level)
+    means = _means(groups, y)
+    return Profile(_turns(rises), float(np.mean(np.diff(means, 2) ** 2) / means.var()))
+
+
+def _means(groups: Positions, y: Array) -> Array:
+    return np.bincount(groups, y) / np.bincount(groups)
+
+
+def _rises(groups: Positions, y: Array, level: float) -> NDArray[np.bool_]:
+    """Entry (i, j) says that mean j exceeds mean i beyond doubt."""
+    counts, means = np.bincount(groups), _means(groups, y)
+    residuals = y - means[groups]
+    squares = np.bincount(groups, residuals**2)
+    pooled = max(squares.sum() / max(len(y) - len(counts), 1), ROUNDING**2)
+    variances = np.maximum(squares / np.maximum(counts - 1, 1), pooled)
+    worth = counts / _inflation(groups, residuals)
+    errors = variances / worth
+    steps, spread = means - means[:, None], errors + errors[:, None]
+    # Welch's degrees of freedom.
+    shares = errors**2 / np.maximum(worth - 1, 0.5)
+    freedom = spread**2 / (shares + shares[:, None])
+    # Where one mean's error swamps the other's, skewness no longer cancels between them.
+    lopsided = np.maximum(errors, errors[:, None]) > 0.85 * spread
+    certain = stdtr(freedom, -steps / np.sqrt(spread)) < np.where(lopsided, level / 300, level)
+    enough = counts >= FEWEST_ROWS
+    found: NDArray[np.bool_] = certain & (steps > LEAST_STEP * np.sqrt(pooled))
+    return found & enough & enough[:, None]
+
+
+def _inflation(groups: Positions, residuals: Array) -> float:
+    """How much the likeness of neighbouring rows in one group adds to the variance of its mean.
+
+    It is the greater of an autoregression's (1 + ρ)/(1 − ρ) and the sum of the autocorrelations,
+    which also sees long runs of rows that are only a little alike.
+    """
+    total, n = residuals @ residuals, len(groups)
+    if total <= ROUNDING**2:
+        return 1.0
+
+    def correlation(lag: int) -> float:
+        together = groups[lag:] == groups[:-lag]
+        return float((residuals[lag:] * residuals[:-lag]) @ together / total)
+
+    rho = correlation(1)
+    # Residuals about a short run's own mean understate the correlation.
+    rho += float(np.mean(groups[1:] == groups[:-1])) * (1 + 4 * rho) * (groups.max() + 1) / n
+    rho = min(max(rho, 0), 0.999)
+    evident = takewhile(lambda value: value > n**-0.5, map(correlation, range(1, n)))
+    return max((1 + rho) / (1 - rho), 1 + 2 * sum(evident))
+
+
+def _turns(rises: NDArray[np.bool_]) -> int:
+    """One less than the most steps in a chain that goes up and down by turns."""
+    up, down = np.zeros((2, len(rises)), dtype=int)
+    for j in range(1, len(rises)):
+        up[j] = (down[:j] + 1)[rises[:j, j]].max(initial=0)
+        down[j] = (up[:j] + 1)[rises[j, :j]].max(initial=0)
+    return max(int(max(up.max(), down.max())) - 1, 0)
