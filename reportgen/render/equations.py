@@ -1,7 +1,8 @@
 """Worked equations that are true as printed.
 
 One expression gives both the LaTeX and the arithmetic. Its operands get more digits until a
-calculator, given them as printed, would give the printed result.
+calculator, given them as printed, would give the printed result. An expression that does not give
+the result at all is an error, so rendering a page tests its formulas.
 """
 
 import ast
@@ -13,6 +14,12 @@ from functools import cache
 from reportgen.render.numbers import Format, as_tex
 
 DOUBLE_DIGITS = 17
+
+ROUNDING = Decimal("1e-9")
+"""The relative error that rounding may have left in the result and in each operand."""
+
+FULL_PRECISION = (1e-150, 1e150)
+"""Outside this range a product of floats may have overflowed, or lost digits to underflow."""
 
 OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,
@@ -34,9 +41,12 @@ def worked(
     """LaTeX for `expression = result`, with the operands' values in place of their names.
 
     The expression is Python arithmetic, with ln, exp and sqrt. `stack` sets each outermost
-    division as a fraction, which suits a display.
+    division as a fraction, which suits a display. Raises ValueError if the expression misses the
+    result by more than rounding explains.
     """
     tree = _parse(expression)
+    if not _agrees(tree, operands, result, form):
+        raise ValueError(f"{expression} with {operands} does not give the result, {result}.")
     for digits in range(form.digits + 1, DOUBLE_DIGITS + 1):
         printed = {name: _operand(value, digits) for name, value in operands.items()}
         try:
@@ -53,6 +63,26 @@ def worked(
     return f"{_tex(tree, printed, stack)} = {form.tex(got)}"
 
 
+def _agrees(tree: ast.expr, operands: Mapping[str, float], result: float, form: Format) -> bool:
+    """Whether the expression gives the result as printed, or else as nearly as rounding allows.
+
+    Each operand is nudged in turn, so the allowance grows with any cancellation.
+    """
+    least, most = FULL_PRECISION
+    if not all(least < abs(value) < most for value in operands.values() if value):
+        return True
+    exact = {name: Decimal(float(value)) for name, value in operands.items()}
+    try:
+        value = _evaluate(tree, exact)
+    except ArithmeticError:
+        return False
+    if form.text(float(value)) == form.text(result):
+        return True
+    nudged = (_evaluate(tree, exact | {name: exact[name] * (1 - ROUNDING)}) for name in exact)
+    allowance = ROUNDING * abs(value) + sum(abs(other - value) for other in nudged)
+    return abs(value - Decimal(float(result))) <= allowance
+
+
 def _is_a_half(value: float, form: Format) -> bool:
     """Whether the value lies where calculators round in different ways."""
     return form.text(value * (1 - 1e-15)) != form.text(value * (1 + 1e-15))
@@ -67,7 +97,7 @@ def _operand(value: float, digits: int) -> str:
     return Format(digits, trim="exact").text(value)
 
 
-def _evaluate(node: ast.expr, printed: Mapping[str, str]) -> Decimal:
+def _evaluate(node: ast.expr, printed: Mapping[str, str | Decimal]) -> Decimal:
     match node:
         case ast.Name(name):
             return Decimal(printed[name])

@@ -1,3 +1,5 @@
+from math import log
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -59,3 +61,28 @@ def test_given_figures_are_not_padded_with_false_precision():
 def test_a_result_that_ends_in_a_half_gets_a_digit_and_its_givens_stay_as_given():
     tex = worked("s ** 2 / n", 0.39**2 / 24, FIGURES.plain, s=0.39, n=24)
     assert tex == r"\frac{0.39^{2}}{24} = 0.0063375"
+
+
+@pytest.mark.parametrize(
+    ("expression", "result", "operands"),
+    [
+        ("a + b", 99, {"a": 1, "b": 2}),
+        ("a + b", 3.001, {"a": 1, "b": 2}),
+        ("a - b", 0, {"a": 1.00001e-40, "b": 1e-40}),
+        ("ss / n", 7.3e40 / 999, {"ss": 7.3e40, "n": 1000}),
+        ("n * ln(ss / n) + p", 13 * log(57.9 / 13) + 6, {"ss": 57.9, "n": 13, "p": 3}),
+        ("a / b", 1, {"a": 1, "b": 0}),
+    ],
+)
+def test_an_expression_that_does_not_give_the_result_fails(expression, result, operands):
+    with pytest.raises(ValueError, match="does not give the result"):
+        worked(expression, result, FIGURES.plain, **operands)
+
+
+@given(st.integers(-320, 300), st.floats(1, 9), st.integers(0, 10**6), st.integers(2, 12))
+def test_rounding_is_no_mismatch_at_any_scale_however_much_cancels(power, size, steps, digits):
+    total = size * 10.0**power
+    ss = total * (1 - steps * 2.0**-53)
+    result = 1 - (ss / 7) / (total / 7)
+    tex = worked("1 - (ss / 7) / (total / 7)", result, Figures(digits).plain, ss=ss, total=total)
+    assert tex.startswith(r"1 - \frac")
