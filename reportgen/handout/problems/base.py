@@ -8,9 +8,9 @@ from reportgen.config.handout import ProblemSettings
 from reportgen.config.handout_givens import FigureGivens
 from reportgen.errors import ReportgenError
 from reportgen.handout.answers import Answer
-from reportgen.handout.givens import WHOLE_TABLE_TERMS, Data, Givens, printed_table
+from reportgen.handout.givens import WHOLE_TABLE_TERMS, Data, Givens, fits_named, printed_table
 from reportgen.render.numbers import Figures
-from reportgen.stats.fit import Fit, Source, Undefined
+from reportgen.stats.fit import Fit, Source, Undefined, minus
 from reportgen.stats.printed import PrintedTable
 from reportgen.stats.rule import Rule
 
@@ -34,6 +34,25 @@ class Request:
         if len(self.givens.source.names) < fewest_terms:
             raise ReportgenError(f"It needs at least {fewest_terms} terms.")
         return self.givens
+
+    def models(self) -> list[Fit]:
+        """The models that the config names, if any.
+
+        An interaction with a factor has no columns for the baseline level, so without its
+        lower-order terms the fit would depend on the coding, and students' software would differ.
+        """
+        data = self.data()
+        source, fits = data.source, fits_named(data.source, self.settings.models or ())
+        for fit in fits:
+            for term, name in zip(fit.subset, fit.terms, strict=True):
+                has_factor = data.problem.column_names[source.starts[term]] != name
+                if has_factor and (lacking := minus(data.parents[term], *fit.subset)):
+                    raise ReportgenError(
+                        f'A model in `models` has "{name}" without its lower-order terms, so its '
+                        "fit would depend on how the factor is coded.\n"
+                        f"Add {', '.join(source.named(lacking))} to that model."
+                    )
+        return fits
 
     def table(self) -> PrintedTable:
         """A printed table as it is. From data, every subset, or else the best of each size."""

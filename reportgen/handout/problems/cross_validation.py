@@ -1,13 +1,14 @@
 """Leave-one-out cross-validation without refitting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
 from reportgen.handout.answers import ROUNDING, Answer, least_of, numeric
-from reportgen.handout.givens import Data, fits_named
+from reportgen.handout.givens import Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution, press_of
 from reportgen.stats.diagnostics import diagnose, refit_without
-from reportgen.stats.fit import Fit, plus
+from reportgen.stats.fit import Fit, Subset, plus
 from reportgen.stats.model import fit_line
 
 CHECKED_ROWS = 3
@@ -20,23 +21,40 @@ class Validation:
     nested: bool
     """Whether one of the models holds another."""
     rows: int
+    orders: dict[str, tuple[int, ...]]
+    """The terms in the order in which they are added, under "given" and "reverse"."""
+
+    @property
+    def hierarchical(self) -> bool:
+        return any(self.data.parents)
 
 
 def pose(request: Request) -> Validation:
     data = request.data(fewest_terms=2)
-    source, terms = data.source, data.source.full.subset
-    halves = (terms[: len(terms) // 2], terms[len(terms) // 2 :])
-    fits = fits_named(source, request.settings.models or ()) or list(map(source.fit, halves))
+    terms = data.source.full.subset
+    given, reverse = (_parents_first(order, data.parents) for order in (terms, terms[::-1]))
+    halves = (given[: len(terms) // 2], given[len(terms) // 2 :])
+    fits = request.models() or [
+        data.source.fit(plus(half, *(parent for term in half for parent in data.parents[term])))
+        for half in halves
+    ]
     nested = any(set(a.subset) < set(b.subset) for a, b in permutations(fits, 2))
-    return Validation(data, tuple(fits), nested, CHECKED_ROWS)
+    return Validation(data, tuple(fits), nested, CHECKED_ROWS, {"given": given, "reverse": reverse})
+
+
+def _parents_first(terms: Sequence[int], parents: Sequence[Subset]) -> tuple[int, ...]:
+    """The terms in their order, except that each waits for the terms that it needs."""
+    order: list[int] = []
+    for _ in terms:
+        order.append(next(t for t in terms if t not in order and set(parents[t]) <= set(order)))
+    return tuple(order)
 
 
 def solve(posed: Validation) -> Solution:
-    source, terms = posed.data.source, posed.data.source.full.subset
-    orders = {"given": terms, "reverse": terms[::-1]}
+    source = posed.data.source
     paths = {
         key: [source.fit(plus((), *order[:size])) for size in range(len(order) + 1)]
-        for key, order in orders.items()
+        for key, order in posed.orders.items()
     }
     curves = {key: [press_of(fit, source) for fit in path] for key, path in paths.items()}
     scores = [press_of(fit, source) for fit in posed.models]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reportgen.config.handout_givens import FigureGivens
 from reportgen.errors import ReportgenError
 from reportgen.handout.answers import ROUNDING, defined, least_of, numeric
-from reportgen.handout.givens import Data, fits_named
+from reportgen.handout.givens import Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution, press_of
 from reportgen.stats.criteria import predicted_r2, r2
 from reportgen.stats.fit import Fit
@@ -42,7 +42,7 @@ def pose(request: Request) -> Candidates:
             "It needs givens with `data` or `lesson`, or `ss_total` and no `models`."
         )
     source = givens.source
-    fits = fits_named(source, request.settings.models or ()) or _chosen_and_full(givens)
+    fits = request.models() or _chosen_and_full(givens)
     shares = [r2(fit, source) for fit in fits]
     share, amount = figures.share(*shares).apart(*shares).text, figures.amount.text
     models = (
