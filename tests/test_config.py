@@ -12,7 +12,7 @@ from tests.tables import cement
         ({"choose": "bik"}, 'Did you mean "bic"'),
         ({"sections": ["foward"]}, 'Did you mean "forward"'),
         ({"labels": {"x11": "a"}}, 'Did you mean "x1"'),
-        ({"enter": "four"}, "`enter` is 'four', but it should be a valid number"),
+        ({"enter": "four"}, '`enter` is "four", but it should be a number'),
         ({"rule": "p", "enter": 4}, "it is a probability"),
         ({"rule": "aic", "remove": 4}, "has no meaning"),
         ({"accent": "red;}"}, "`accent` is"),

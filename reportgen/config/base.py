@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from reportgen.config.messages import describe
 from reportgen.errors import ReportgenError, nearest
 
 
@@ -58,7 +59,7 @@ class Section(BaseModel):
     def _known_keys(cls, values: object) -> object:
         for key in values if isinstance(values, Mapping) else ():
             if key not in cls.model_fields:
-                raise ValueError(f'"{key}" is not a setting. {nearest(key, cls.model_fields)}')
+                raise ValueError(f'"{key}" is not a setting. {nearest(str(key), cls.model_fields)}')
         return values
 
     @classmethod
@@ -69,7 +70,7 @@ class Section(BaseModel):
             return cls.model_validate(values, context=context)
         except ValidationError as error:
             where = f"{config}: " if config else ""
-            raise ReportgenError(where + _describe(error)) from error
+            raise ReportgenError(where + describe(error, values, cls.model_fields)) from error
 
     @classmethod
     def load(cls, config: Path, **overrides: object) -> Self:
@@ -89,14 +90,3 @@ def read_toml(path: Path) -> dict[str, Any]:
             f"{path} is not valid TOML: {error}.\nText needs straight double quotes, as in "
             'response = "yield", and paths need forward slashes.'
         ) from error
-
-
-def _describe(error: ValidationError) -> str:
-    first = error.errors()[0]
-    key = ".".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
-    if first["type"] == "missing":
-        return f"`{key}` must be set."
-    if first["type"] == "value_error":
-        return (f"`{key}`: " if key else "") + str(first["ctx"]["error"])
-    demand = first["msg"].replace("Input should", "it should").replace("valid tuple", "list")
-    return f"`{key}` is {first['input']!r}, but {demand[0].lower()}{demand[1:]}."
