@@ -19,9 +19,10 @@ lint: .venv/installed-test .venv/installed-lint
 examples: .venv/installed-gallery pango
 	$(BIN)/python examples/gallery.py out/gallery
 
-# Installs Pango, which PDFs need, if WeasyPrint cannot find it.
+# Installs Pango and HarfBuzz-Subset if WeasyPrint cannot find them. PDFs can do without the second.
 pango: .venv/installed
-	@$(BIN)/python -c "import weasyprint" >/dev/null 2>&1 || sh .ci/install pango
+	@$(BIN)/python -c "from weasyprint.text.ffi import harfbuzz_subset as s; assert s" >/dev/null 2>&1 \
+		|| sh .ci/install pango || $(BIN)/python -c "import weasyprint" >/dev/null 2>&1
 
 $(BIN)/pip:
 	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('reportgen needs Python 3.11 or later: make PYTHON=python3.11')"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING
 
 from reportgen.errors import WrongUsage, nearest
-from reportgen.render.pdf import load_weasyprint, to_pdf
+from reportgen.render.pdf import check_libraries, to_pdf
 
 if TYPE_CHECKING:
     from reportgen.render.document import Document
@@ -33,5 +33,5 @@ def checked_formats(
 ) -> tuple[str, ...]:
     """As `format_names`, but fails now, before any long work, if a PDF cannot be made."""
     if "pdf" in (names := format_names(formats, known)):
-        load_weasyprint()
+        check_libraries()
     return names

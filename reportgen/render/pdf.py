@@ -5,17 +5,26 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from functools import cache
 from types import ModuleType
 
 from reportgen.errors import ReportgenError
 from reportgen.progress import log
 
-INSTALL_PANGO = """A PDF needs the Pango library, which is not installed. Install it with one of:
-  Debian, Ubuntu   sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
-  Fedora           sudo dnf install pango
-  macOS            brew install pango
-  Windows (MSYS2)  pacman -S mingw-w64-x86_64-pango
-or leave the PDF out with --format html,json."""
+INSTALL_PANGO = r"""A PDF needs the Pango library, which was not found. Install it with one of:
+  Debian, Ubuntu  sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
+  Fedora          sudo dnf install pango
+  macOS           brew install weasyprint
+    If it is still not found: export DYLD_FALLBACK_LIBRARY_PATH=/opt/homebrew/lib
+  Windows         Install MSYS2, and in its UCRT64 shell: pacman -S mingw-w64-ucrt-x86_64-pango
+    If it is still not found: set WEASYPRINT_DLL_DIRECTORIES=C:\msys64\ucrt64\bin
+Or leave the PDF out with --format html,json."""
+
+INSTALL_HARFBUZZ = (
+    "PDFs are slower to make without the library HarfBuzz-Subset, version 4.1 or later.\n"
+    "On Debian and Ubuntu, install it with: sudo apt-get install libharfbuzz-subset0\n"
+    "Elsewhere it is part of the package harfbuzz."
+)
 
 MISSING_GLYPH = re.compile(
     r'\.notdef glyph rendered for Unicode string unsupported by fonts: "(.+)"'
@@ -27,7 +36,6 @@ after the first word. So the last space of a long run gets a box of its own."""
 
 
 def load_weasyprint() -> ModuleType:
-    """Call this early, to fail before any long work."""
     try:
         with redirect_stdout(io.StringIO()):
             import weasyprint
@@ -35,6 +43,22 @@ def load_weasyprint() -> ModuleType:
         raise ReportgenError(INSTALL_PANGO) from error
     module: ModuleType = weasyprint
     return module
+
+
+def check_libraries() -> None:
+    """Call this early, to fail before any long work if a PDF cannot be made."""
+    libraries = load_weasyprint().text.ffi
+    if not (libraries.harfbuzz_subset and libraries.harfbuzz.hb_version_atleast(4, 1, 0)):
+        _advise_harfbuzz()
+
+
+@cache
+def _advise_harfbuzz() -> None:
+    """WeasyPrint would warn for each font of each PDF. We say it once, and never in a worker."""
+    from multiprocessing import parent_process
+
+    if parent_process() is None:
+        log.warning(INSTALL_HARFBUZZ)
 
 
 def to_pdf(html: str, tagged: bool = True) -> bytes:
@@ -74,7 +98,7 @@ def _surfacing_complaints() -> Iterator[None]:
     for message in collector.messages:
         if missing := MISSING_GLYPH.match(message):
             glyphs.append(missing[1])
-        else:
+        elif "HarfBuzz-Subset" not in message:
             log.warning("In the PDF: %.300s", message)
     if glyphs:
         log.warning(
