@@ -57,6 +57,7 @@ jobs:
         run: brew install weasyprint
       - name: Install Pango with MSYS2
         if: runner.os == 'Windows'
+        shell: pwsh
         run: C:\msys64\usr\bin\bash.exe -lc 'pacman -Sy --noconfirm mingw-w64-ucrt-x86_64-pango'
       - run: pip install .
       - name: Make a report, a handout and a batch, and compile the search
