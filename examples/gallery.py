@@ -22,6 +22,7 @@ from jinja2 import Environment, StrictUndefined
 
 HERE = Path(__file__).parent
 THUMBNAIL_WIDTH = 640
+TITLE = re.findall(b"<title>.*</title>", (HERE / "gallery.html").read_bytes())[0]
 COPIED = ("*.toml", "*.csv", "*.py")
 
 
@@ -117,11 +118,14 @@ def main(out: Path, examples: Path) -> None:
     configs = [config for name in KINDS for config in sorted(examples.glob(f"*/{name}"))]
     if not configs:
         raise click.ClickException(f"No folder of {examples} has a {' or '.join(KINDS)}.")
+    index = out / "index.html"
+    if index.exists() and TITLE not in index.read_bytes():
+        raise click.ClickException(f"{index} is not a gallery, and would be overwritten.")
     cards = [build(config, out) for config in configs]
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     template = environment.from_string((HERE / "gallery.html").read_text(encoding="utf-8"))
-    (out / "index.html").write_text(template.render(cards=cards), encoding="utf-8")
-    click.echo(f"Wrote {out / 'index.html'}")
+    index.write_text(template.render(cards=cards), encoding="utf-8")
+    click.echo(f"Wrote {index}")
 
 
 if __name__ == "__main__":

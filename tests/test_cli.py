@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+from tests.batch.samples import tree
 from tests.tables import EXAMPLES
 
 CEMENT = EXAMPLES / "cement" / "cement.csv"
@@ -54,3 +55,24 @@ def test_a_name_that_the_terminal_cannot_show_stops_nothing(tmp_path):
     done = run("report", "d.csv", "-y", "y", "-f", "json", **options)
     assert (done.returncode, done.stderr) == (0, "")
     assert "??, x2" in done.stdout
+
+
+def test_a_fault_of_the_folder_is_found_before_the_data_are_read(tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    done = run("report", "absent.csv", "-y", "y", "-f", "html", "-o", ".", cwd=tmp_path)
+    assert "report.html exists already" in done.stderr
+    done = run("report", "absent.csv", "-y", "y", "-f", "json", "-o", "report.html", cwd=tmp_path)
+    assert "Cannot write report.html" in done.stderr
+    assert tree(tmp_path) == {"report.html": b"mine"}
+    done = run("report", CEMENT, "-y", "y", "-f", "html", "-o", ".", "--force", cwd=tmp_path)
+    assert done.returncode == 0
+    assert tree(tmp_path)["report.html"].startswith(b"<!DOCTYPE")
+
+
+def test_init_replaces_a_config_only_by_force_and_leaves_nothing_else(tmp_path):
+    (tmp_path / "cement.toml").write_text("mine")
+    assert "exists already" in run("init", CEMENT, cwd=tmp_path).stderr
+    assert tree(tmp_path) == {"cement.toml": b"mine"}
+    assert run("init", CEMENT, "--force", cwd=tmp_path).returncode == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["cement.toml"]
+    assert b'response = "y"' in tree(tmp_path)["cement.toml"]

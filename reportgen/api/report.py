@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 from reportgen.analysis import Analysis, forecast
 from reportgen.api.tables import Data, as_table
-from reportgen.files import write_files
+from reportgen.files.fingerprints import contents_digest, digest
+from reportgen.files.folder import OutputFolder, claim, report_files
 from reportgen.render import frames
 from reportgen.render.document import Document
 from reportgen.render.formats import FORMATS, checked_formats
@@ -57,18 +58,27 @@ class Report(Analysis):
     def files(self, formats: str | Iterable[str] | None = None) -> dict[str, bytes]:
         """The contents of each output file, by name."""
         document = Document(self._record())
-        files = {f"report.{name}": FORMATS[name](document) for name in checked_formats(formats)}
+        names = checked_formats(formats)
+        contents = [FORMATS[name](document) for name in names]
         if self.forecast:
-            files["predictions.csv"] = to_csv(frames.predictions(self.forecast).reset_index())
-        return files
+            contents.append(to_csv(frames.predictions(self.forecast).reset_index()))
+        return dict(zip(report_files(names, bool(self.forecast)), contents, strict=True))
 
     def write(
-        self, out: str | PathLike[str], formats: str | Iterable[str] | None = None
+        self,
+        out: str | PathLike[str],
+        formats: str | Iterable[str] | None = None,
+        *,
+        force: bool = False,
     ) -> list[Path]:
-        """Write report.html, report.pdf and report.json, or those of `formats`, into `out`."""
-        contents = {Path(out, name): content for name, content in self.files(formats).items()}
-        write_files(contents, self.inputs)
-        return list(contents)
+        """Write report.html, report.pdf and report.json, or those of `formats`, into `out`.
+
+        A file that reportgen did not write, or that was changed since, is replaced only by `force`.
+        """
+        names = checked_formats(formats)
+        with claim(Path(out), self.inputs, force) as folder:
+            folder.check("report", report_files(names, bool(self.forecast)))
+            return write_report(self, folder, names)
 
     def _record(self) -> Analysis:
         """What templates get: the numbers, without the methods that read and write files."""
@@ -82,3 +92,13 @@ class Report(Analysis):
             '<iframe title="Report" style="width:100%;height:45em;border:0" srcdoc="{}"></iframe>'
         )
         return str(Markup(frame).format(Document(self._record()).html("screen")))
+
+
+def write_report(report: Report, folder: OutputFolder, formats: Iterable[str]) -> list[Path]:
+    """Write into a claimed folder. Earlier files of other formats stay if they say the same."""
+    contents, settings = report.files(formats), report.settings
+    record = contents.get("report.json") or FORMATS["json"](Document(report._record()))
+    look = contents_digest({"font": settings.font, "templates": settings.templates}, folder.path)
+    written = folder.write("report", contents, digest([record.decode(), look]))
+    folder.tell_of_removals()
+    return written

@@ -14,6 +14,7 @@ from reportgen.batch.inputs import installation
 from reportgen.batch.jobs import INDEX, Job, plan
 from reportgen.batch.results import Batch, Entry
 from reportgen.batch.site import Site
+from reportgen.files.folder import claim
 from reportgen.render.formats import checked_formats, format_names
 
 AnyPath = str | PathLike[str]
@@ -36,6 +37,7 @@ def run_batch(
 
     `config` holds settings for all sources. A source's own config overrides it, and keywords that
     are config keys override both. `executor` is any executor, or a Dask scheduler's address.
+    `force` rebuilds unchanged jobs too, and replaces files that reportgen did not write.
     Jobs that fail raise nothing: see the result's `failures`.
     """
     paths = [Path(sources)] if isinstance(sources, str | PathLike) else list(map(Path, sources))
@@ -43,14 +45,15 @@ def run_batch(
     shared = Path(config) if config else None
     jobs = plan(paths, shared, responses, by, settings)
     inputs = frozenset(path.resolve() for job in jobs for path in job.inputs.values())
-    site = Site(Path(out), format_names(formats), inputs, installation())
-    site.check_room()
-    entries, stale = site.survey(jobs, force)
-    if stale:
-        entries |= {entry.name: entry for entry in _build(site, stale, workers, executor)}
-    ordered = tuple(entries[job.name] for job in jobs)
-    site.write_index(ordered, force)
-    return Batch(ordered, site.out / INDEX)
+    names = format_names(formats)
+    with claim(Path(out), inputs, force) as folder:
+        site = Site(folder, names, inputs, installation(), force)
+        entries, stale = site.survey(jobs)
+        if stale:
+            entries |= {entry.name: entry for entry in _build(site, stale, workers, executor)}
+        ordered = tuple(entries[job.name] for job in jobs)
+        site.write_index(ordered)
+    return Batch(ordered, folder.path / INDEX)
 
 
 def _build(
@@ -65,8 +68,9 @@ def _build(
     fingerprints = {job.name: fingerprint for job, fingerprint in stale}
     with _connected(executor, workers) as (pool, size):
         # If this run is cut short, no index may go on describing the last one.
-        site.folder().clear()
-        for job, result in dispatch([job for job, _ in stale], site.formats, site.out, size, pool):
+        site.remove_index()
+        jobs = [job for job, _ in stale]
+        for job, result in dispatch(jobs, site.formats, site.folder.path, size, pool):
             yield site.keep(job, fingerprints[job.name], result)
 
 

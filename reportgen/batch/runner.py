@@ -4,7 +4,7 @@
         if isinstance(outcome.result, Failure):
             failed[outcome.job.name] = outcome.result.cause
         else:
-            write_files(outcome.result)
+            folder.stage(outcome.job.name, outcome.result)
 
 The function must be importable, or a `functools.partial` of one that is. Jobs and results must
 pickle. Worker processes last for the whole run, so imports and `functools.cache` stay warm.

@@ -1,100 +1,165 @@
 """A batch's output folder: what in it is current, and what goes into it."""
 
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import asdict, astuple, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reportgen.batch.folders import Folder
-from reportgen.batch.inputs import contents_digest, digest
+from pydantic import TypeAdapter, ValidationError
+
 from reportgen.batch.jobs import INDEX, SUMMARY, Job
-from reportgen.batch.results import Entry
+from reportgen.batch.results import Entry, Headline
 from reportgen.batch.runner import Failure
 from reportgen.errors import ReportgenError
+from reportgen.files.fingerprints import contents_digest, digest
+from reportgen.files.folder import LOCK, OutputFolder, claim, report_files
+from reportgen.files.manifest import Output, checksum, read_manifest
+from reportgen.progress import log
 
 if TYPE_CHECKING:
     from reportgen.batch.work import Built
 
-SIGNATURES = {INDEX: b'<meta name="generator" content="reportgen', SUMMARY: b"name,status,"}
-"""Near the start of each. These names are so common that a file may well be someone else's."""
+OUTDATED = "outdated-"
+HEADLINE = TypeAdapter(Headline)
 
 
 @dataclass(frozen=True)
 class Site:
-    out: Path
+    """The folder of the index, which holds a folder for each job."""
+
+    folder: OutputFolder
     formats: tuple[str, ...]
     inputs: frozenset[Path]
     installation: str
+    force: bool
 
-    def folder(self, name: str = "") -> Folder:
-        return Folder(self.out / name, self.inputs)
+    def survey(self, jobs: Sequence[Job]) -> tuple[dict[str, Entry], list[tuple[Job, str]]]:
+        """The entries that need no work, by name, and the other jobs with their fingerprints."""
+        self.folder.check("index", (INDEX, SUMMARY))
+        for lock in self.folder.path.glob(f"*/{LOCK}"):
+            # Claiming a job's folder clears what a killed run left in it.
+            with suppress(ReportgenError), claim(lock.parent):
+                pass
+        entries, stale = {}, []
+        for job in jobs:
+            try:
+                fingerprint = self._fingerprint(job)
+                if not self.force and (entry := self._unchanged(job, fingerprint)):
+                    entries[job.name] = entry
+                else:
+                    self._check_room(job)
+                    stale.append((job, fingerprint))
+            except ReportgenError as error:
+                entries[job.name] = Entry(job, cause=str(error))
+        return entries, stale
 
-    def check_room(self) -> None:
+    def keep(self, job: Job, fingerprint: str, result: "Built | Failure") -> Entry:
+        """Write a finished job's files into its folder."""
+        if isinstance(result, Failure):
+            return Entry(job, cause=result.cause)
         try:
-            self.out.mkdir(parents=True, exist_ok=True)
-            taken = [name for name in SIGNATURES if self._is_foreign(name)]
-        except OSError as error:
-            raise ReportgenError(f"Cannot write {error.filename}: {error.strerror}.") from error
-        if taken:
-            raise ReportgenError(
-                f"{self.out / taken[0]} is an input or is not from a batch, and would be "
-                "overwritten.\nMove it, or choose another place with -o."
-            )
-
-    def _is_foreign(self, name: str) -> bool:
-        if not (path := self.out / name).exists():
-            return False
-        with path.open("rb") as file:
-            return path.resolve() in self.inputs or SIGNATURES[name] not in file.read(2000)
-
-    def fingerprint(self, job: Job) -> str | Failure:
-        if isinstance(job.settings, Failure):
-            return job.settings
-        try:
-            contents = contents_digest(job.inputs, self.out)
+            if self._fingerprint(job) != fingerprint:
+                raise ReportgenError("Its files changed while it ran.\nRun the batch again.")
+            with self._claim(job) as folder:
+                folder.write("report", result.files, fingerprint, asdict(result.headline))
         except ReportgenError as error:
-            return Failure.of(error)
+            return Entry(job, cause=str(error))
+        return Entry(job, result.headline, tuple(result.files), rebuilt=True)
+
+    def remove_index(self) -> None:
+        self.folder.write("index", {})
+
+    def write_index(self, entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            if entry.cause is not None and (self.folder.path / entry.name).is_dir():
+                # The job is already reported as failed, and the index links to none of its files.
+                with suppress(ReportgenError, OSError):
+                    self._outdate(entry.job)
+        entries = [self._without_absolute_paths(entry) for entry in entries]
+        states = [(e.name, e.files, e.cause or self._listed(e.job).fingerprint) for e in entries]
+        fingerprint = digest([self.installation, states])
+        listed = read_manifest(self.folder.path).get("index", Output())
+        is_whole = self.folder.own_files("index") == [INDEX, SUMMARY]
+        if self.force or not is_whole or listed.fingerprint != fingerprint:
+            from reportgen.batch.index import index_page, summary_csv
+
+            contents = {INDEX: index_page(entries), SUMMARY: summary_csv(entries)}
+            self.folder.write("index", contents, fingerprint)
+
+    def _claim(self, job: Job) -> AbstractContextManager[OutputFolder]:
+        path = self.folder.path / job.name
+        return claim(path, self._inputs_by_folder.get(path.resolve(), ()), self.force)
+
+    @cached_property
+    def _inputs_by_folder(self) -> dict[Path, list[Path]]:
+        inputs: dict[Path, list[Path]] = {}
+        for path in self.inputs:
+            inputs.setdefault(path.parent, []).append(path)
+        return inputs
+
+    def _listed(self, job: Job) -> Output:
+        return read_manifest(self.folder.path / job.name).get("report", Output())
+
+    def _check_room(self, job: Job) -> None:
+        # A group may have no rows to predict, so its predictions are checked when they are made.
+        predicts = "predict" in job.inputs and job.group is None
+        with self._claim(job) as folder:
+            folder.check("report", report_files(self.formats, predicts))
+
+    def _fingerprint(self, job: Job) -> str:
+        if isinstance(job.settings, Failure):
+            raise ReportgenError(job.settings.cause)
+        contents = contents_digest(job.inputs, self.folder.path)
         group = job.group and astuple(job.group)
         return digest([self.installation, dict(job.settings), job.other_responses, group, contents])
 
-    def survey(
-        self, jobs: Sequence[Job], force: bool
-    ) -> tuple[dict[str, Entry], list[tuple[Job, str]]]:
-        """The entries that need no work, by name, and the other jobs with their fingerprints."""
-        entries, stale = {}, []
-        for job in jobs:
-            fingerprint, folder = self.fingerprint(job), self.folder(job.name)
-            if isinstance(fingerprint, Failure):
-                entries[job.name] = Entry(job, cause=fingerprint.cause)
-            elif not force and folder.holds(fingerprint, files := self._wanted(folder)):
-                entries[job.name] = Entry(job, folder.stamp.headline, files)
-            else:
-                stale.append((job, fingerprint))
-        return entries, stale
-
-    def _wanted(self, folder: Folder) -> tuple[str, ...]:
-        extras = [name for name in folder.stamp.files if not name.startswith("report.")]
-        return (*(f"report.{name}" for name in self.formats), *extras)
-
-    def keep(self, job: Job, fingerprint: str, result: "Built | Failure") -> Entry:
-        if isinstance(result, Failure):
-            return Entry(job, cause=result.cause)
-        if self.fingerprint(job) != fingerprint:
-            return Entry(job, cause="Its files changed while it ran.\nRun the batch again.")
-        folder = self.folder(job.name)
+    def _unchanged(self, job: Job, fingerprint: str) -> Entry | None:
+        """The entry of a job whose files are all there, and were made from the same inputs."""
+        listed, folder = self._listed(job), self.folder.path / job.name
+        names = report_files(self.formats, "predictions.csv" in listed.files)
+        if listed.fingerprint != fingerprint or not listed.files.keys() >= set(names):
+            return None
         try:
-            folder.write(result.files, fingerprint, result.headline)
-        except ReportgenError as error:
-            return Entry(job, cause=str(error))
-        return Entry(job, result.headline, self._wanted(folder), rebuilt=True)
+            headline = HEADLINE.validate_python(listed.headline)
+            edited = [name for name in names if checksum(folder / name) != listed.files[name]]
+        except (ValidationError, OSError):
+            return None
+        for name in edited:
+            log.warning(
+                "%s was changed by hand, so it is kept. --force replaces it.", folder / name
+            )
+        return Entry(job, headline, tuple(names))
 
-    def write_index(self, entries: Sequence[Entry], force: bool) -> None:
-        for entry in entries:
-            if entry.cause is not None:
-                self.folder(entry.name).outdate()
-        states = [(e.name, e.files, e.cause or self.fingerprint(e.job)) for e in entries]
-        fingerprint, folder = digest([self.installation, repr(states)]), self.folder()
-        if force or not folder.holds(fingerprint, (INDEX, SUMMARY)):
-            from reportgen.batch.index import index_page, summary_csv
+    def _outdate(self, job: Job) -> None:
+        """Rename a failed job's older files, so that no link to them passes for current."""
+        with suppress(ReportgenError):
+            if self._fingerprint(job) == self._listed(job).fingerprint:
+                return
+        with self._claim(job) as folder:
+            older = [name for name in folder.own_files("report") if not name.startswith(OUTDATED)]
+            paths = [folder.path / name for name in older]
+            if paths:
+                folder.write("report", {_outdated_name(path): path.read_bytes() for path in paths})
 
-            folder.write({INDEX: index_page(entries), SUMMARY: summary_csv(entries)}, fingerprint)
+    def _without_absolute_paths(self, entry: Entry) -> Entry:
+        """An index gets passed on, and an absolute path tells of the machine and its user."""
+        if entry.cause is None:
+            return entry
+        paths = [entry.job.source, *entry.job.inputs.values(), self.folder.path / entry.name]
+        return replace(entry, cause=_shorten_paths(entry.cause, paths))
+
+
+def _outdated_name(path: Path) -> str:
+    spare = path.with_name(OUTDATED + path.name)
+    return _outdated_name(spare) if spare.exists() else spare.name
+
+
+def _shorten_paths(text: str, known: Iterable[Path]) -> str:
+    """Cut the folders off absolute paths. Those of the `known` paths may have spaces in them."""
+    folders = {str(folder) for path in known for folder in path.absolute().parents[:-1]}
+    name = r"[^\s\\/\"']+"
+    starts = [*map(re.escape, sorted(folders, key=len)[::-1]), rf"(?:[A-Za-z]:|\\)?[\\/]{name}"]
+    return re.sub(rf"(?<![^\s\"'(`])(?:{'|'.join(starts)})[\\/]+(?:{name}[\\/]+)*", "", text)

@@ -36,7 +36,11 @@ PATH = click.Path(path_type=Path, readable=False)
 @click.option("--scheduler", "executor", metavar="ADDRESS", help="Run the jobs on a Dask cluster.")
 @sheet_option
 @resample_option
-@click.option("--force", is_flag=True, help="Rebuild unchanged jobs too.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Rebuild unchanged jobs too, and replace files that reportgen did not write.",
+)
 @click.option("-q", "--quiet", is_flag=True, help="Print only warnings and failures.")
 def batch(quiet: bool, **options: Any) -> None:
     """Write many reports, and an index that compares them.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from reportgen.cli.options import FILE, out_option
+from reportgen.cli.options import FILE, force_option, out_option
 
 
 @click.command()
@@ -28,6 +28,7 @@ from reportgen.cli.options import FILE, out_option
     metavar="N",
     help="Processes to use for a class.  [default: one for each core]",
 )
+@force_option
 def handout(
     config: Path,
     roster: Path | None,
@@ -35,6 +36,7 @@ def handout(
     out: Path,
     formats: str | None,
     jobs: int | None,
+    force: bool,
 ) -> None:
     """Write a question sheet, its worked key and a practice page.
 
@@ -50,7 +52,7 @@ def handout(
     from reportgen.handout import make_handout
 
     written = make_handout(
-        config, out, roster=roster, variants=variants, formats=formats, jobs=jobs
+        config, out, roster=roster, variants=variants, formats=formats, jobs=jobs, force=force
     )
     if roster or variants:
         shared = [path for path in written if path.parent == out / "instructor"]

@@ -2,13 +2,13 @@
 
 import json
 import os
+from functools import partial
 from pathlib import Path
 
 import click
 
-from reportgen.cli.options import FILE, sheet_option
+from reportgen.cli.options import FILE, force_option, sheet_option
 from reportgen.errors import ReportgenError
-from reportgen.files import write_files
 from reportgen.progress import log
 
 
@@ -17,7 +17,10 @@ from reportgen.progress import log
 @click.option("-y", "--response", metavar="NAME", help="The column to explain.  [default: a guess]")
 @sheet_option
 @click.option("-o", "--out", type=FILE, help="The config to write.  [default: DATA's name, .toml]")
-def init(data: Path, response: str | None, sheet: str | None, out: Path | None) -> None:
+@force_option
+def init(
+    data: Path, response: str | None, sheet: str | None, out: Path | None, force: bool
+) -> None:
     """Write a commented config for a data file.
 
     The config runs as it is, lists the file's columns, and shows every setting.
@@ -29,9 +32,14 @@ def init(data: Path, response: str | None, sheet: str | None, out: Path | None) 
     """
     from reportgen.config.report import Settings
     from reportgen.data.survey import survey
+    from reportgen.files.folder import claim
     from reportgen.render.environment import environment
 
-    config = _free_name(data, out)
+    config = _config_path(data, out)
+    # The folder is held only for moments, so that many configs can be written side by side.
+    claim_folder = partial(claim, config.parent, [data], force, wait_seconds=2)
+    with claim_folder() as folder:
+        folder.check("config", [config.name])
     found = survey(data, response, sheet)
     template = environment().get_template("init.toml.jinja")
     fields = Settings.model_fields
@@ -44,7 +52,8 @@ def init(data: Path, response: str | None, sheet: str | None, out: Path | None) 
         defaults={key: field.default for key, field in fields.items() if not field.is_required()},
         toml=lambda value: json.dumps(value, ensure_ascii=False),
     )
-    write_files({config: text.encode(errors="replace")}, inputs=[data])
+    with claim_folder() as folder:
+        folder.hand_over(config.name, text.encode(errors="replace"))
     if response is None:
         log.info(f"The response is taken to be {found.response}. Change it there, or use -y.")
     if found.codes:
@@ -54,14 +63,12 @@ def init(data: Path, response: str | None, sheet: str | None, out: Path | None) 
     click.echo(f"Wrote {config}. Next: reportgen report {config}")
 
 
-def _free_name(data: Path, out: Path | None) -> Path:
+def _config_path(data: Path, out: Path | None) -> Path:
     if str(data) == "-":
         raise ReportgenError("A config names a file.\nSave the data, and give its path.")
     config = out or Path(f"{data.stem}.toml")
     if config.suffix.lower() != ".toml":
         raise ReportgenError(f"A config's name ends in .toml, and {config} does not.")
-    if os.path.lexists(config):
-        raise ReportgenError(f"{config} exists already.\nDelete it, or choose a name with -o.")
     return config
 
 

@@ -18,6 +18,9 @@ out_option = click.option(
 format_option = click.option(
     "-f", "--format", "formats", metavar="LIST", help="Some of html,pdf,json.  [default: all]"
 )
+force_option = click.option(
+    "--force", is_flag=True, help="Replace files that reportgen did not write, or that you changed."
+)
 sheet_option = click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 resample_option = click.option(
     "--resample/--no-resample",

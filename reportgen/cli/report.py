@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from reportgen.cli.options import FILE, format_option, out_option, resample_option, sheet_option
+from reportgen.cli.options import (
+    FILE,
+    force_option,
+    format_option,
+    out_option,
+    resample_option,
+    sheet_option,
+)
 
 
 @click.command()
@@ -18,7 +25,8 @@ from reportgen.cli.options import FILE, format_option, out_option, resample_opti
 @click.option("--holdout", type=float, metavar="SHARE", help="Keep this share of rows for testing.")
 @click.option("--predict", type=FILE, help="New rows to predict, into predictions.csv.")
 @resample_option
-def report(source: Path, out: Path, formats: str | None, **options: object) -> None:
+@force_option
+def report(source: Path, out: Path, formats: str | None, force: bool, **options: object) -> None:
     """Write a variable-selection report for a data file or a config.
 
     Options override the config. DATA may be - for standard input.
@@ -39,8 +47,13 @@ def report(source: Path, out: Path, formats: str | None, **options: object) -> N
     with ThreadPoolExecutor(1) as pool:
         checking = pool.submit(checked_formats, formats)
         from reportgen.api import analyze_with, load_settings
+        from reportgen.api.report import write_report
+        from reportgen.files.folder import claim, report_files
     names = checking.result()
     settings = load_settings(source, **{k: v for k, v in options.items() if v is not None})
-    analysis = analyze_with(settings)
-    written = analysis.write(out, names)
+    inputs = [value for _, value in settings if isinstance(value, Path)]
+    with claim(out, inputs, force) as folder:
+        folder.check("report", report_files(names, settings.predict is not None))
+        analysis = analyze_with(settings)
+        written = write_report(analysis, folder, names)
     click.echo(f"{analysis!r}\nWrote {', '.join(map(str, written))}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from reportgen.config.handout import HandoutSettings
 from reportgen.config.handout_givens import FileGivens, SimulatedGivens
 from reportgen.errors import ReportgenError, WrongUsage
+from reportgen.files.folder import claim
 from reportgen.handout.documents import Documents
 from reportgen.handout.output import FORMATS, write_class, write_one
 from reportgen.handout.roster import numbered, read_roster
@@ -26,13 +27,15 @@ def make_handout(
     variants: int | None = None,
     formats: str | Iterable[str] | None = None,
     jobs: int | None = None,
+    force: bool = False,
 ) -> list[Path]:
     """Write the handout that a TOML file describes, and return the paths of its files.
 
     With a `roster` or a number of `variants`, each student gets a folder under `out`/students, and
     the keys and answers go under `out`/instructor. `formats` are some of "pdf", "html" and
     "moodle": by default the first two for one handout, and PDF alone for a class. `jobs` is the
-    number of processes for a class, by default one for each core.
+    number of processes for a class, by default one for each core. `force` replaces files that
+    reportgen did not write, or that were changed since.
     """
     if roster is not None and variants is not None:
         raise WrongUsage("Give either a roster or a number of variants, not both.")
@@ -44,12 +47,13 @@ def make_handout(
     chosen = checked_formats(usual if formats is None else formats, FORMATS)
     data = [givens.data for givens in settings.givens.values() if isinstance(givens, FileGivens)]
     inputs = [Path(path) for path in (config, roster, *data) if path]
-    # For a class this is a trial, so that a fault in the config is told at once, and only once.
-    documents = Documents(make_variant(settings, students[0] if students else Student()))
-    _tell_what_to_know(documents, chosen, is_class=bool(students))
-    if students:
-        return write_class(settings, students, Path(out), chosen, inputs, jobs)
-    return write_one(documents, Path(out), chosen, inputs)
+    with claim(Path(out), inputs, force) as folder:
+        # For a class this is a trial, so that a fault in the config is told at once, and only once.
+        documents = Documents(make_variant(settings, students[0] if students else Student()))
+        _tell_what_to_know(documents, chosen, is_class=bool(students))
+        if students:
+            return write_class(documents, students, folder, chosen, jobs)
+        return write_one(documents, folder, chosen)
 
 
 def _tell_what_to_know(documents: Documents, formats: Collection[str], is_class: bool) -> None:

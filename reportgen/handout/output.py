@@ -2,12 +2,12 @@
 
 import gc
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import astuple
 from functools import partial
 from io import BytesIO
 from operator import attrgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pandas as pd
@@ -16,102 +16,136 @@ from pypdf import PdfReader, PdfWriter
 from reportgen.batch.runner import Failure, run
 from reportgen.config.handout import HandoutSettings
 from reportgen.errors import ReportgenError
-from reportgen.files import write_files
+from reportgen.files.fingerprints import contents_digest, digest
+from reportgen.files.folder import OutputFolder
 from reportgen.handout import moodle
 from reportgen.handout.documents import ANSWER_COLUMNS, Documents
 from reportgen.handout.variant import Student, make_variant
 from reportgen.progress import log
 from reportgen.render.pdf import to_pdf
 from reportgen.render.spreadsheet import to_csv
+from reportgen.version import VERSION
 
 FORMATS = ("pdf", "html", "moodle")
+SHEET, KEY, PRACTICE = "sheet.pdf", "key.pdf", "practice.html"
+ANSWERS, QUIZ = "answers.csv", "moodle.xml"
+CLASS_ANSWERS, CLASS_QUIZ, CLASS_SHEETS = (f"instructor/{n}" for n in (ANSWERS, QUIZ, "sheets.pdf"))
+FORMAT_OF = {SHEET: "pdf", KEY: "pdf", CLASS_SHEETS: "pdf", PRACTICE: "html"}
+FORMAT_OF |= {QUIZ: "moodle", CLASS_QUIZ: "moodle"}
+"""The files that are written only when their format is asked for."""
 
 
-class Made(NamedTuple):
-    """One variant's files, by who may see them."""
+class Papers(NamedTuple):
+    """All that is made for one variant."""
 
-    for_student: dict[str, bytes]
-    for_instructor: dict[str, bytes]
+    files: dict[str, bytes]
     answers: list[tuple[object, ...]]
     questions_xml: bytes
+    fingerprint: str
+    """A digest of the variant's student, data and answers."""
 
 
-def make_files(documents: Documents, formats: Collection[str]) -> Made:
-    for_student, for_instructor = dict(documents.data_files), {}
-    if "pdf" in formats:
-        for_student["sheet.pdf"] = to_pdf(documents.sheet())
-        for_instructor["key.pdf"] = to_pdf(documents.key(), tagged=not documents.variant.student.id)
-    if "html" in formats:
-        for_instructor["practice.html"] = documents.practice().encode()
-    xml = moodle.questions_xml(documents) if "moodle" in formats else b""
-    return Made(for_student, for_instructor, documents.answer_rows(), xml)
-
-
-def write_one(
-    documents: Documents, out: Path, formats: Collection[str], inputs: Sequence[Path]
-) -> list[Path]:
-    made = make_files(documents, formats)
-    files = made.for_student | made.for_instructor | {"answers.csv": _answers_csv(made.answers)}
-    if "moodle" in formats:
-        files["moodle.xml"] = moodle.OPENING + made.questions_xml + moodle.CLOSING
-    write_files({out / name: content for name, content in files.items()}, inputs)
-    return [out / name for name in files]
+def write_one(documents: Documents, folder: OutputFolder, formats: Collection[str]) -> list[Path]:
+    names = _wanted([*documents.variant.files, SHEET, KEY, PRACTICE, ANSWERS, QUIZ], formats)
+    folder.check("handout", names)
+    source = _source_digest(documents.settings, folder)
+    papers = _make_papers(documents, formats)
+    files = papers.files | {ANSWERS: _answers_csv(papers.answers)}
+    if QUIZ in names:
+        files[QUIZ] = moodle.OPENING + papers.questions_xml + moodle.CLOSING
+    folder.write("handout", files, digest([source, papers.fingerprint]))
+    folder.tell_of_removals()
+    return [folder.path / name for name in names]
 
 
 def write_class(
-    settings: HandoutSettings,
+    trial: Documents,
     students: Sequence[Student],
-    out: Path,
+    folder: OutputFolder,
     formats: Collection[str],
-    inputs: Sequence[Path],
     jobs: int | None,
 ) -> list[Path]:
-    """All is staged on disk first, so that a failure leaves no class half old and half new."""
+    """Every file is staged before any is replaced, so no class is left half old and half new.
+
+    Each student's papers are an output of their own. So those of a student who is no longer on the
+    roster stay, as they should if they were handed out.
+    """
+    shared = _wanted([CLASS_ANSWERS, CLASS_QUIZ, CLASS_SHEETS], formats)
+    folder.check("class", shared)
+    own = _wanted([*trial.variant.files, SHEET, KEY, PRACTICE], formats)
+    for student in students:
+        folder.check(_output_key(student), [_place(student, name) for name in own])
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".handout-", dir=out) as folder:
-            stage = Path(folder)
-            _stage_class(settings, students, stage, formats, jobs)
-            write_files(staged := _Staged(stage, out), inputs)
+        _stage_class(trial.settings, students, folder, formats, jobs)
     except OSError as error:
-        raise ReportgenError(f"Cannot write {out}: {error.strerror}.") from error
-    _warn_of_leftovers(out, staged)
-    return list(staged)
+        raise ReportgenError(f"Cannot write {folder.path}: {error.strerror}.") from error
+    written = sorted(folder.commit())
+    folder.tell_of_removals()
+    _warn_of_others(folder, students)
+    return written
 
 
-def _make_for(settings: HandoutSettings, formats: Collection[str], student: Student) -> Made:
-    made = make_files(Documents(make_variant(settings, student)), formats)
+def _wanted(names: Iterable[str], formats: Collection[str]) -> list[str]:
+    return [name for name in names if name not in FORMAT_OF or FORMAT_OF[name] in formats]
+
+
+def _output_key(student: Student) -> str:
+    return f"student/{student.folder}"
+
+
+def _place(student: Student, name: str) -> str:
+    """Whatever holds a solution goes under instructor/."""
+    return f"{'instructor' if name in (KEY, PRACTICE) else 'students'}/{student.folder}/{name}"
+
+
+def _source_digest(settings: HandoutSettings, folder: OutputFolder) -> str:
+    look = contents_digest({"font": settings.font, "templates": settings.templates}, folder.path)
+    return digest([VERSION, settings, look])
+
+
+def _make_papers(documents: Documents, formats: Collection[str]) -> Papers:
+    student, files = documents.variant.student, dict(documents.data_files)
+    answers = documents.answer_rows()
+    fingerprint = digest([astuple(student), repr(answers), repr(files)])
+    if "pdf" in formats:
+        files[SHEET] = to_pdf(documents.sheet())
+        files[KEY] = to_pdf(documents.key(), tagged=not student.id)
+    if "html" in formats:
+        files[PRACTICE] = documents.practice().encode()
+    xml = moodle.questions_xml(documents) if "moodle" in formats else b""
+    return Papers(files, answers, xml, fingerprint)
+
+
+def _make_for(settings: HandoutSettings, formats: Collection[str], student: Student) -> Papers:
+    papers = _make_papers(Documents(make_variant(settings, student)), formats)
     # A laid-out page is one large cycle, which Python alone would keep for many students.
     gc.collect(1)
-    return made
+    return papers
 
 
 def _stage_class(
     settings: HandoutSettings,
     students: Sequence[Student],
-    stage: Path,
+    folder: OutputFolder,
     formats: Collection[str],
     jobs: int | None,
 ) -> None:
-    instructor, book = stage / "instructor", PdfWriter()
+    book, quiz = PdfWriter(), folder.draft(CLASS_QUIZ)
     rows: list[tuple[object, ...]] = []
-    quiz = instructor / "moodle.xml"
-    if "moodle" in formats:
-        write_files({quiz: moodle.OPENING})
-    for student, made in _in_roster_order(partial(_make_for, settings, formats), students, jobs):
-        rows += made.answers
-        folders = {"students": made.for_student, "instructor": made.for_instructor}
-        for side, files in folders.items():
-            write_files({stage / side / student.folder / name: files[name] for name in files})
+    fingerprints = [source := _source_digest(settings, folder)]
+    _append(quiz, moodle.OPENING)
+    for student, papers in _in_roster_order(partial(_make_for, settings, formats), students, jobs):
+        files = {_place(student, name): content for name, content in papers.files.items()}
+        folder.stage(_output_key(student), files, digest([source, papers.fingerprint]))
+        fingerprints.append(papers.fingerprint)
+        rows += papers.answers
+        _append(quiz, papers.questions_xml)
         if "pdf" in formats:
-            _bind(book, student, made.for_student["sheet.pdf"])
-        if "moodle" in formats:
-            _append(quiz, made.questions_xml)
-    write_files({instructor / "answers.csv": _answers_csv(rows)})
-    if "pdf" in formats:
-        book.write(instructor / "sheets.pdf")
-    if "moodle" in formats:
-        _append(quiz, moodle.CLOSING)
+            _bind(book, student, papers.files[SHEET])
+    _append(quiz, moodle.CLOSING)
+    book.write(folder.draft(CLASS_SHEETS))
+    drafts = dict.fromkeys(_wanted([CLASS_QUIZ, CLASS_SHEETS], formats))
+    folder.stage("class", {CLASS_ANSWERS: _answers_csv(rows), **drafts}, digest(fingerprints))
 
 
 def _append(path: Path, content: bytes) -> None:
@@ -120,16 +154,16 @@ def _append(path: Path, content: bytes) -> None:
 
 
 def _in_roster_order(
-    make: Callable[[Student], Made], students: Sequence[Student], jobs: int | None
-) -> Iterator[tuple[Student, Made]]:
+    make: Callable[[Student], Papers], students: Sequence[Student], jobs: int | None
+) -> Iterator[tuple[Student, Papers]]:
     """Those that finish early wait their turn. The first failure stops the class."""
     waiting = deque(students)
-    early: dict[Student, Made] = {}
+    early: dict[Student, Papers] = {}
     outcomes = run(make, students, "Sheets", len(students), name=attrgetter("id"), workers=jobs)
     for outcome in outcomes:
-        if isinstance(made := outcome.result, Failure):
-            raise ReportgenError(f"Nothing was written. For {outcome.job.id}: {made.cause}")
-        early[outcome.job] = made
+        if isinstance(papers := outcome.result, Failure):
+            raise ReportgenError(f"Nothing was written. For {outcome.job.id}: {papers.cause}")
+        early[outcome.job] = papers
         while waiting and waiting[0] in early:
             yield waiting[0], early.pop(waiting.popleft())
 
@@ -150,31 +184,16 @@ def _bind(book: PdfWriter, student: Student, sheet: bytes) -> None:
         book.add_blank_page()
 
 
-class _Staged(Mapping[Path, bytes]):
-    """The staged files under their final names, read one at a time."""
-
-    def __init__(self, stage: Path, out: Path) -> None:
-        self.sources = {
-            out / f.relative_to(stage): f for f in sorted(stage.rglob("*")) if f.is_file()
-        }
-
-    def __getitem__(self, path: Path) -> bytes:
-        return self.sources[path].read_bytes()
-
-    def __iter__(self) -> Iterator[Path]:
-        return iter(self.sources)
-
-    def __len__(self) -> int:
-        return len(self.sources)
-
-
-def _warn_of_leftovers(out: Path, written: _Staged) -> None:
-    files = (path for path in sorted((out / "students").rglob("*")) if path.is_file())
-    if old := [path for path in files if path not in written.sources]:
+def _warn_of_others(folder: OutputFolder, students: Sequence[Student]) -> None:
+    """All that is under students/ is likely to be handed out."""
+    current = {name.casefold() for one in students for name in folder.listed(_output_key(one))}
+    files = (path for path in sorted((folder.path / "students").rglob("[!.]*")) if path.is_file())
+    names = [path.relative_to(folder.path).as_posix() for path in files]
+    if others := [name for name in names if name.casefold() not in current]:
         log.warning(
             "%s also holds files that this run did not write, such as %s (%d in all). "
             "They may not match answers.csv.",
-            out / "students",
-            old[0].relative_to(out / "students"),
-            len(old),
+            folder.path / "students",
+            others[0].removeprefix("students/"),
+            len(others),
         )

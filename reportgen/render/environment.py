@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import (
-    BaseLoader,
     ChoiceLoader,
+    Environment,
     FileSystemBytecodeCache,
     FileSystemLoader,
     PackageLoader,
@@ -25,6 +25,7 @@ from jinja2 import (
 )
 from jinja2.bccache import Bucket
 from jinja2.ext import Extension
+from jinja2.loaders import split_template_path
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
@@ -32,6 +33,7 @@ from reportgen.config.base import Section
 from reportgen.config.look import LookSettings
 from reportgen.data.table import Note
 from reportgen.errors import ReportgenError
+from reportgen.files.fingerprints import file_state, template_files
 from reportgen.render.equations import worked
 from reportgen.render.mathematics import literal, typeset
 from reportgen.render.names import Names, series
@@ -76,15 +78,42 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return is_open and super().is_safe_attribute(obj, attr, value)
 
 
-@lru_cache(maxsize=8)
+class _Overrides(FileSystemLoader):
+    """A user's templates. It notes the state of each file that it looks for, there or not."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, encoding="utf-8-sig")
+        self.folder = folder
+        self.states: dict[Path, tuple[int, ...]] = {}
+
+    def get_source(self, environment: Environment, template: str) -> Any:
+        path = self.folder.joinpath(*(parts := split_template_path(template)))
+        state = self.states.setdefault(path, file_state(path))
+        is_hidden = any(part.startswith(".") for part in parts)
+        if state and is_hidden and path not in template_files(self.folder):
+            raise TemplateError(f"{template} starts with a dot, so a template must name it in full")
+        return super().get_source(environment, template)
+
+
 def environment(overrides: Path | None = None) -> ImmutableSandboxedEnvironment:
-    loaders: list[BaseLoader] = [PackageLoader("reportgen_templates", ".")]
-    if overrides:
-        if not overrides.is_dir():
-            raise ReportgenError(f"`templates` names {overrides}, which is not a folder.")
-        loaders.insert(0, FileSystemLoader(overrides, encoding="utf-8-sig"))
+    """The environment for a folder of overrides, as that folder is now."""
+    if overrides and not overrides.is_dir():
+        raise ReportgenError(f"`templates` names {overrides}, which is not a folder.")
+    env, loader = _environment(overrides)
+    # Jinja's own check misses a new override, and a change in what an imported template imports.
+    if loader and any(file_state(path) != state for path, state in loader.states.copy().items()):
+        assert env.cache is not None
+        loader.states.clear()
+        env.cache.clear()
+    return env
+
+
+@lru_cache(maxsize=8)
+def _environment(overrides: Path | None) -> tuple[_Sandbox, _Overrides | None]:
+    loader = _Overrides(overrides) if overrides else None
+    built_in = PackageLoader("reportgen_templates", ".")
     env = _Sandbox(
-        loader=ChoiceLoader(loaders),
+        loader=ChoiceLoader([loader, built_in]) if loader else built_in,
         autoescape=select_autoescape(disabled_extensions=["jinja", "txt"], default=True),
         extensions=[_Mathematics],
         undefined=StrictUndefined,
@@ -105,7 +134,7 @@ def environment(overrides: Path | None = None) -> ImmutableSandboxedEnvironment:
     env.filters.update(math=_math, literal=literal, sentence=_sentence, tuple=tuple)
     env.filters.update(lookup=_lookup, has_long_word=_has_long_word)
     env.tests.update(absent=lambda value: value is None or isinstance(value, Undefined))
-    return env
+    return env, loader
 
 
 def render(template: str, look: LookSettings, names: Names | None = None, **context: object) -> str:

@@ -36,7 +36,9 @@ def test_one_worker_and_the_report_command_give_the_same_bytes(first, tmp_path):
     reportgen("batch", *sorted(folder.glob("*.csv")), *OPTIONS, "-j1", "-o", tmp_path / "one")
     assert tree(tmp_path / "one") == tree(folder / "out")
     reportgen("report", folder / "site 2.csv", *OPTIONS, "-o", tmp_path / "alone")
-    assert len(alone := tree(tmp_path / "alone")) == 2
+    alone = tree(tmp_path / "alone")
+    del alone[".reportgen.json"]
+    assert len(alone) == 2
     assert alone.items() <= tree(folder / "out/site-2").items()
 
 

@@ -2,12 +2,15 @@
 
 import json
 import os
+import shutil
 from functools import partial
 
 import pytest
 
 from reportgen import ReportgenError
 from reportgen.batch import inputs
+from reportgen.files.folder import LOCK, WORK, claim
+from reportgen.files.manifest import checksum
 from tests.batch.samples import save, summary, tree
 
 
@@ -55,8 +58,7 @@ def test_an_unchanged_batch_writes_nothing_unless_forced(tmp_path, again):
         ("new.csv", "1,1,1,3\n"),
         ("one.toml", "digits = 5"),
         ("look/custom.css", "p {}"),
-        ("out/one/report.json", " "),
-        ("out/one/predictions.csv", " "),
+        ("look/report.txt", "x"),
         ("out/one/.reportgen.json", "damaged"),
     ],
 )
@@ -104,7 +106,7 @@ def test_files_that_we_did_not_write_are_never_deleted(tmp_path, again):
     for name in theirs:
         (tmp_path / "out" / name).write_text("mine")
     stamp = json.loads((tmp_path / "out/one/.reportgen.json").read_text())
-    stamp["files"]["../../test.csv"] = inputs.file_digest(tmp_path / "test.csv")
+    stamp["outputs"]["report"]["files"]["../../test.csv"] = checksum(tmp_path / "test.csv")
     (tmp_path / "out/one/.reportgen.json").write_text(json.dumps(stamp))
     (tmp_path / "one.toml").write_text('data = "one.csv"')
     (tmp_path / "two.csv").unlink()
@@ -117,18 +119,100 @@ def test_files_that_we_did_not_write_are_never_deleted(tmp_path, again):
 def test_someone_elses_index_or_summary_is_not_overwritten(tmp_path, batch, name):
     (tmp_path / name).write_text("mine")
     with pytest.raises(ReportgenError, match="would be overwritten"):
-        batch(save(tmp_path / "d.csv"), out=tmp_path, response="y", force=True)
+        batch(save(tmp_path / "d.csv"), out=tmp_path, response="y")
+    assert tree(tmp_path).keys() == {"d.csv", name}
     assert (tmp_path / name).read_text() == "mine"
+    batch(tmp_path / "d.csv", out=tmp_path, response="y", force=True)
+    assert (tmp_path / name).read_bytes() != b"mine"
 
 
 def test_an_input_is_not_overwritten(tmp_path, batch):
     new = save(tmp_path / "out/d/predictions.csv")
     before = new.read_bytes()
-    done = batch(save(tmp_path / "d.csv"), response="y", predict=new)
+    done = batch(save(tmp_path / "d.csv"), response="y", predict=new, force=True)
     assert "is an input" in done.failures["d"]
     assert new.read_bytes() == before
 
 
-def test_a_templates_folder_may_hold_the_output(tmp_path, batch):
-    run = partial(batch, save(tmp_path / "d.csv"), response="y", templates=tmp_path)
+@pytest.mark.parametrize("out", ["out", "."])
+def test_a_templates_folder_may_hold_the_output(tmp_path, batch, out):
+    data = save(tmp_path / "d.csv")
+    run = partial(batch, data, out=tmp_path / out, response="y", templates=tmp_path)
     assert [rebuilt(run()), rebuilt(run())] == [["d"], []]
+
+
+def test_an_edited_report_is_kept_until_it_is_forced(tmp_path, again, caplog):
+    append(edited := tmp_path / "out/two/report.json", "My note.")
+    done = again()
+    assert (rebuilt(done), done.failures) == ([], {})
+    assert "changed by hand" in caplog.text
+    save(tmp_path / "two.csv", true="b")
+    assert "was changed after reportgen wrote it" in again().failures["two"]
+    assert edited.read_text().endswith("My note.")
+    assert summary(tmp_path / "out")["two"]["status"] == "failed"
+    assert not again(force=True).failures
+    assert json.loads(edited.read_bytes())["model"]["terms"] == ["b"]
+
+
+def test_a_deleted_report_is_rebuilt(tmp_path, again):
+    (tmp_path / "out/one/predictions.csv").unlink()
+    assert rebuilt(again()) == ["one"]
+
+
+@pytest.mark.parametrize("name", [".note.html", ".parts/note.html"])
+def test_a_dot_file_counts_if_a_template_includes_it(tmp_path, again, name):
+    look = tmp_path / "look"
+    for folder in (".parts", ".git", "report"):
+        (look / folder).mkdir()
+    (look / "report/report.html").write_text('{% include ".outer.html" %}')
+    (look / ".outer.html").write_text(f"{{% include '{name}' %}}")
+    for word in ("Marzipan", "Nougat"):
+        (look / name).write_text(word)
+        assert "one" in rebuilt(again(formats="html"))
+        assert word in (tmp_path / "out/one/report.html").read_text()
+    for unused in (".git/HEAD", ".env"):
+        (look / unused).write_text("private")
+    assert rebuilt(again(formats="html")) == []
+    assert b"private" not in inputs.Parcel.of({"templates": look}, tmp_path).contents.values()
+
+
+def test_a_second_batch_is_refused_and_leaves_the_index_true(tmp_path, again, batch):
+    before = tree(tmp_path / "out")
+    with claim(tmp_path / "out"), pytest.raises(ReportgenError, match="in use"):
+        batch(tmp_path / "test.csv", response="y")
+    assert tree(tmp_path / "out") == before
+
+
+def test_shards_in_folders_of_their_own_join_into_one_batch(tmp_path, batch):
+    files = [save(tmp_path / f"{seed}.csv", seed=seed) for seed in range(2)]
+    for file in files:
+        batch(file, out=tmp_path / "shards" / file.stem, response="y")
+        shutil.copytree(tmp_path / "shards" / file.stem / file.stem, tmp_path / "out" / file.stem)
+    assert rebuilt(batch(files, response="y")) == []
+    assert list(summary(tmp_path / "out")) == ["0", "1"]
+
+
+def test_what_a_killed_run_left_in_an_unchanged_job_is_cleared(tmp_path, again):
+    before = tree(tmp_path / "out")
+    (tmp_path / "out/one" / LOCK).touch()
+    save(tmp_path / "out/one" / WORK / "old/predictions.csv")
+    assert rebuilt(again()) == []
+    assert tree(tmp_path / "out") == before
+
+
+def test_the_index_holds_no_absolute_path(tmp_path, batch):
+    home = tmp_path / "Ann Lee" / "private study"
+    (data := save(home / "d.csv")).with_name("taken.csv").write_bytes(data.read_bytes())
+    (home / "typo.toml").write_text('data = "d.csv"\nrespons = "y"')
+    (home / "look.toml").write_text('data = "d.csv"\ntemplates = "my looks/absent"')
+    (home / "test.toml").write_text(f'data = "d.csv"\ntest = "{tmp_path}/far away/t.csv"')
+    save(home / "out/taken/report.json")
+    sources = [home / "gone.csv", home / "taken.csv", *sorted(home.glob("*.toml"))]
+    done = batch(sources, out=home / "out", response="y")
+    assert len(done.failures) == 5
+    assert str(home / "gone.csv") in done.failures["gone"]
+    assert summary(home / "out")["gone"]["cause"].startswith("Cannot read gone.csv: ")
+    for name in ("index.html", "summary.csv"):
+        text = (home / "out" / name).read_text()
+        parts = [tmp_path.name, "Ann Lee", "Lee/", "private study", "away/"]
+        assert [part for part in parts if part in text] == []

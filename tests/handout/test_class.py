@@ -1,6 +1,8 @@
 """A class, through the command: who gets what, and what must never reach a student."""
 
 import re
+import subprocess
+from functools import partial
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -14,6 +16,7 @@ from reportgen.errors import ReportgenError
 from reportgen.handout import make_handout
 from reportgen.handout.roster import read_roster
 from reportgen.render.pdf import to_pdf
+from tests.batch.samples import command, save, tree
 from tests.handout.making import HOMEWORK, PRACTICE, documents
 
 SECRET_PART = """
@@ -49,7 +52,7 @@ def test_files_are_where_they_belong_and_nowhere_else(out):
     own = ["students/{}/sheet.pdf", "students/{}/data.csv", "instructor/{}/key.pdf"]
     shared = [f"instructor/{name}" for name in ("sheets.pdf", "answers.csv", "moodle.xml")]
     expected = shared + [path.format(folder) for path in own for folder in FOLDERS.values()]
-    assert found == {f"out/{path}" for path in expected}
+    assert found == {f"out/{path}" for path in [*expected, ".reportgen.json"]}
     assert {path.name for path in out.parents[1].iterdir()} == {"h.toml", "r.csv", "deep"}
 
 
@@ -174,8 +177,70 @@ def test_the_data_file_is_never_overwritten(tmp_path):
         '[givens.g]\ndata = "data.csv"\nresponse = "yield"\n[[problem]]\ntype = "selection"'
     )
     with pytest.raises(ReportgenError, match="is an input"):
-        make_handout(config, tmp_path, formats="html")
+        make_handout(config, tmp_path, formats="html", force=True)
     assert (tmp_path / "data.csv").read_bytes() == csv
+
+
+def small_config(folder, seed=1):
+    (config := folder / "h.toml").write_text(
+        f'seed = {seed}\n[givens.g]\nlesson = "agreement"\n[[problem]]\ntype = "prediction"'
+    )
+    return config
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("data.csv", []),
+        ("answers.csv", []),
+        ("students/2/data.csv", ["--variants", 2, "-j1"]),
+        ("instructor/answers.csv", ["--variants", 2, "-j1"]),
+    ],
+)
+def test_a_users_own_file_is_replaced_only_by_force(tmp_path, name, options):
+    mine = save(tmp_path / "out" / name).read_bytes()
+    arguments = [small_config(tmp_path), "-o", tmp_path / "out", "-f", "html", *options]
+    result = handout(*arguments)
+    assert (result.exit_code, tree(tmp_path / "out")) == (1, {name: mine})
+    assert "--force" in result.output
+    assert "[1/2]" not in result.output
+    assert handout(*arguments, "--force").exit_code == 0
+    assert tree(tmp_path / "out")[name] != mine
+
+
+@pytest.mark.parametrize("options", [{}, {"variants": 1, "jobs": 1}])
+def test_a_sheet_stays_only_beside_its_own_data(tmp_path, options):
+    def pdfs_after(seed, formats):
+        make_handout(small_config(tmp_path, seed), tmp_path / "out", formats=formats, **options)
+        return sorted(tmp_path.rglob("*.pdf"))
+
+    assert len(pdfs := pdfs_after(1, "pdf")) == (3 if options else 2)
+    assert pdfs_after(1, "html") == pdfs
+    assert pdfs_after(2, "html") == []
+
+
+def test_a_smaller_roster_removes_nobodys_papers(tmp_path, caplog):
+    make = partial(make_handout, small_config(tmp_path), tmp_path / "out", formats="html", jobs=1)
+    make(variants=2)
+    papers = {name: content for name, content in tree(tmp_path / "out").items() if "/2/" in name}
+    make(variants=1)
+    assert len(papers) == 2
+    assert papers.items() <= tree(tmp_path / "out").items()
+    assert "2/data.csv (1 in all)" in caplog.text
+
+
+def test_the_solutions_that_a_killed_class_left_are_cleared(tmp_path):
+    config, out = small_config(tmp_path), tmp_path / "out"
+    arguments = command("handout", config, "--variants", 500, "-j1", "-f", "html", "-o", out)
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert any(line.startswith("[2/") for line in process.stderr)
+            assert "in use by another run" in handout(config, "-o", out).output
+        finally:
+            process.kill()
+    assert list(out.rglob("1/practice.html"))
+    make_handout(config, out, formats="html")
+    assert tree(out).keys() == {".reportgen.json", "data.csv", "practice.html", "answers.csv"}
 
 
 @pytest.mark.parametrize("above", ["", "Class list\n\n"])

@@ -1,0 +1,94 @@
+"""The folders of release 0.1.0 count as our own.
+
+The archive holds its inputs, and what that release wrote from them for each command in RUNS. The
+report had every format, the handout "pdf,html,moodle", the quiz "moodle", and the others "pdf".
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from pypdf import PdfWriter
+
+from reportgen.cli import main
+from reportgen.files.manifest import read_manifest
+from reportgen.progress import log
+from tests.batch.samples import save, tree
+
+RUNS = {
+    "report": "report d.csv -y a --no-resample -f json",
+    "batch": "batch d.csv -y a --no-resample -j1 -f html",
+    "handout": "handout calculator.toml -f html",
+    "calculator": "handout computer.toml -f html",
+    "class": "handout calculator.toml --variants 1 -j1 -f html",
+    "quiz": "handout calculator.toml --variants 1 -j1 -f html",
+}
+
+
+@pytest.fixture(autouse=True)
+def released(tmp_path, monkeypatch):
+    shutil.unpack_archive(Path(__file__).with_name("0.1.0.tar.xz"), tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(log, "handlers", [])
+
+
+def run(name, out=None):
+    return CliRunner().invoke(main, [*RUNS[name].split(), "-o", out or name])
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_replaces_or_removes_every_older_file(name):
+    result = run(name)
+    assert result.exit_code == 0, result.output
+    run(name, "fresh")
+    assert tree(Path(name)) == tree(Path("fresh"))
+
+
+def test_a_batchs_manifests_are_read_whole():
+    assert read_manifest(Path("batch"))["index"].files.keys() == {"index.html", "summary.csv"}
+    assert read_manifest(Path("batch/d"))["report"].headline["terms"] == ["a"]
+
+
+def test_a_batch_that_lost_its_hidden_files_is_still_ours():
+    for manifest in Path("batch").rglob(".*"):
+        manifest.unlink()
+    assert run("batch").exit_code == 0
+    assert not Path("batch/d/report.json").exists()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "handout/data.csv",
+        "handout/answers.csv",
+        "calculator/data.csv",
+        "class/students/1/data.csv",
+        "quiz/students/1/data.csv",
+        "report/report.json",
+    ],
+)
+def test_a_users_file_among_them_is_not_taken_for_ours(name):
+    written = Path(name).stat().st_mtime
+    mine = save(Path(name), n=37).read_bytes()
+    os.utime(name, (written, written))
+    assert "exists already" in run(name.partition("/")[0]).output
+    assert Path(name).read_bytes() == mine
+
+
+def test_a_pdf_with_a_readers_notes_is_kept():
+    notes = PdfWriter("report/report.pdf", incremental=True)
+    notes.add_outline_item(title="Look here", page_number=0)
+    notes.write("report/report.pdf")
+    run("report")
+    assert tree(Path("report")).keys() == {".reportgen.json", "report.json", "report.pdf"}
+
+
+def test_what_its_killed_runs_left_is_cleared_and_nothing_else():
+    left = [".handout-a1b2c3_d/instructor/1/key.pdf", "instructor/1/.0123456789ab.part"]
+    mine = [".handout-settings/notes.csv", ".download.part"]
+    for name in left + mine:
+        save(Path("class", name))
+    run("class")
+    assert [name for name in left + mine if Path("class", name).exists()] == mine
