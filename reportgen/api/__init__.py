@@ -52,15 +52,14 @@ LATER_FILES = {"test": "test rows", "predict": "new rows"}
 
 def analyze_with(settings: Settings, **given: pd.DataFrame | Table) -> Report:
     """`given` holds tables to use in place of the files that `data`, `test` and `predict` name."""
-    tables = {}
-    for key, name in {"data": "data frame", "test": "test rows", "predict": "new rows"}.items():
-        if (source := given.get(key, getattr(settings, key))) is not None:
-            reading = settings if key == "data" else settings.for_other_files()
-            tables[key] = as_table(source, reading, name)
-    if "data" not in tables:
+    if (source := given.get("data", settings.data)) is None:
         raise ReportgenError(
             'The config names no data file.\nAdd a line such as data = "farms.csv".'
         )
+    tables = {"data": as_table(source, settings, "data frame")}
+    for key, use in LATER_FILES.items():
+        if (source := given.get(key, getattr(settings, key))) is not None:
+            tables[key] = as_table(source, settings, use, like=tables["data"].readings)
     with one_blas_thread():
         analysis = run_analysis(tables["data"], settings, tables.get("test"), tables.get("predict"))
     later = {use: tables[key] for key, use in LATER_FILES.items() if key in tables}

@@ -10,8 +10,9 @@ from reportgen.batch.jobs import Group, Job
 from reportgen.batch.runner import Failure
 from reportgen.config.reading import ReadingSettings
 from reportgen.config.report import Settings
-from reportgen.data import Table, find_column, read_table, table_from_frame
+from reportgen.data import Table, find_column, read_table
 from reportgen.data.kinds.levels import compare_spellings
+from reportgen.data.read import part_of
 from reportgen.errors import ReportgenError
 from reportgen.progress import log
 from reportgen.render.names import series
@@ -34,10 +35,14 @@ class Tables:
         return self._last[1]
 
 
-def read_grouped(path: Path, settings: Settings, column: str) -> Table:
-    """The column is read as a factor, so that a group is called 007 or 2024, as in the file."""
-    factors = (*settings.categorical, column)
-    return read_table(path, settings.model_copy(update={"categorical": factors}))
+def read_grouped(path: Path, settings: Settings, column: str, data: Table | None = None) -> Table:
+    """The column is read as a factor, so that a group is called 007 or 2024, as in the file.
+
+    Test rows and new rows are read as `data` were.
+    """
+    reading = settings if path == settings.data else settings.for_other_files()
+    grouped = reading.model_copy(update={"categorical": (*settings.categorical, column)})
+    return read_table(path, grouped, like=data.readings if data else None)
 
 
 def split(jobs: Sequence[Job], column: str) -> Iterator[Job]:
@@ -91,11 +96,8 @@ def part(table: Table, group: Group, settings: Settings) -> Table:
     except ReportgenError:
         return table
     inside = cells.isin(_spellings(group.value, list(cells.cat.categories), settings)).to_numpy()
-    frame = table.frame[inside].reset_index(drop=True)
-    for name in frame.select_dtypes("category"):
-        frame[name] = frame[name].cat.remove_unused_categories()
     title = f"{table.name} ({group.column} = {group.value})"
-    return _cleared(replace(table, frame=frame, rows=table.rows[inside], name=title), settings)
+    return replace(part_of(table, inside, settings), name=title)
 
 
 def _spellings(value: str, levels: list[str], settings: Settings) -> list[str]:
@@ -104,20 +106,3 @@ def _spellings(value: str, levels: list[str], settings: Settings) -> list[str]:
         return [value]
     merged, _ = compare_spellings(dict.fromkeys([value, *levels], 1))
     return [level for level in levels if merged.get(level, level) == merged.get(value, value)]
-
-
-def _cleared(table: Table, settings: Settings) -> Table:
-    """A bad cell fails its own group. In the others, its column is read again as numbers."""
-    suspects = [name for name in table.faults if name not in table.roles]
-    if not (suspects and len(table.rows)):
-        return table
-    cells = table.frame.astype(dict.fromkeys(suspects, object))
-    again = table_from_frame(cells, settings.model_copy(update={"drop_totals": False}))
-    if len(again.rows) != len(table.rows):
-        return table
-    numeric = again.frame.select_dtypes("float64")
-    clean = {
-        name: numeric[name] for name in suspects if name in numeric and name not in again.faults
-    }
-    faults = {name: fault for name, fault in table.faults.items() if name not in clean}
-    return replace(table, frame=table.frame.assign(**clean), faults=faults)

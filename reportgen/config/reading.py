@@ -45,6 +45,9 @@ class ReadingSettings(Section):
         None, ge=1, description="The line or sheet row on which the data end."
     )
     missing: Marks = Field((), description="More marks for a missing value.")
+    missing_in: dict[str, Marks] = Field(
+        {}, description="Marks for a missing value that hold in one column only."
+    )
     not_missing: Marks = Field((), description="Marks such as NA that are values in this file.")
     merge_levels: bool = Field(
         True, description="Whether one word in different case or spacing is one level."
@@ -64,6 +67,13 @@ class ReadingSettings(Section):
             if name in self.categorical:
                 raise ValueError(f'"{name}" is in both `numeric` and `categorical`. Keep one.')
         return self
+
+    def for_column(self, missing: tuple[str, ...], not_missing: tuple[str, ...]) -> Self:
+        """With the marks that are missing, and those that are values, in one column alone."""
+        if not (missing or not_missing):
+            return self
+        more = {"missing": self.missing + missing, "not_missing": self.not_missing + not_missing}
+        return self.model_copy(update=more)
 
     def for_other_files(self) -> Self:
         """For a test file or new rows, which do not share the data file's layout."""

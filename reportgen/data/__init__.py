@@ -2,7 +2,7 @@
 
 from reportgen.data.design import Design, Rows, Term, Variable
 from reportgen.data.names import find_column
-from reportgen.data.prepare import make_design, without_response
+from reportgen.data.prepare import make_design, with_measured_response, without_response
 from reportgen.data.read import read_table, table_from_frame
 from reportgen.data.table import Note, Table
 
@@ -17,5 +17,6 @@ __all__ = [
     "make_design",
     "read_table",
     "table_from_frame",
+    "with_measured_response",
     "without_response",
 ]

@@ -1,9 +1,10 @@
 """What every format is read into: named columns whose types are not yet settled."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 
 from reportgen.config.reading import ReadingSettings
 from reportgen.data.kinds.numbers import Convention, convention, decimals_shown
-from reportgen.data.names import tidy
-from reportgen.data.table import Note
+from reportgen.data.names import fold, tidy
+from reportgen.data.table import Note, Reading, Readings
 from reportgen.errors import ReportgenError
 
 
@@ -22,8 +23,30 @@ class Request(NamedTuple):
 
     name: str
     settings: ReadingSettings
-    text: Collection[str] = ()
-    """Columns that must stay text."""
+    like: Readings = MappingProxyType({})
+    """How to read the columns of these names. Any others are judged by their cells."""
+
+    @property
+    def text(self) -> list[str]:
+        """The columns that stay as written."""
+        return [name for name, reading in self.like.items() if reading.kind == "text"]
+
+    def readings_of(self, columns: Collection[str]) -> dict[str, Reading]:
+        """By this file's own names, which may differ in case and spacing."""
+        if not self.like:
+            return {}
+        folded = {fold(name): reading for name, reading in self.like.items()}
+        found = {name: self.like.get(name) or folded.get(fold(name)) for name in columns}
+        return {name: reading for name, reading in found.items() if reading}
+
+
+class Codebook(NamedTuple):
+    """What a file from a statistics package declares about one column."""
+
+    label: str = ""
+    value_labels: Mapping[float, str] = MappingProxyType({})
+    missing: tuple[tuple[float, float], ...] = ()
+    """The ranges of codes that stand for a missing value."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +66,11 @@ class Cells:
     """Whether that column is a data frame's index, and so labels the rows whatever it holds."""
     known_convention: Convention | None = None
     """From a reader that has parsed some columns itself, and so has seen more text."""
+    decimal: str | None = None
+    """The decimal mark with which that reader parsed them."""
+    codebooks: Mapping[str, Codebook] = field(default_factory=dict)
+    nested: Collection[str] = ()
+    """The columns whose cells are lists or records. They are left empty."""
 
     @cached_property
     def convention(self) -> Convention:
@@ -60,6 +88,10 @@ class Cells:
             return self
         note = Note(kind, {"unit": self.unit, "places": tuple(self.places[rows].tolist())})
         return replace(self, ledger=(*self.ledger, note))
+
+    def only(self, names: Collection[str]) -> "Cells":
+        columns = {name: self.columns[name] for name in names}
+        return replace(self, columns=columns, known_convention=self.convention, codebooks={})
 
     def without(self, rows: NDArray[np.bool_]) -> "Cells":
         if not rows.any():

@@ -1,8 +1,9 @@
 """A table to a design, with the readings that depend on the response, and its rows named."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from reportgen.config.design import DataSettings
@@ -11,28 +12,59 @@ from reportgen.data.design import Design, Rows
 from reportgen.data.names import all_matches, find_column, matches
 from reportgen.data.table import Note, Table
 from reportgen.data.terms import build
+from reportgen.data.terms.formula import Formulas
 from reportgen.data.terms.group_codes import judge_codes
+from reportgen.data.terms.values import as_measured
 
 
 def make_design(table: Table, settings: DataSettings) -> Design:
-    for name in settings.numeric:
+    for name in (*settings.numeric, *settings.missing_in):
         find_column(table, name)
     hidden = privacy.excluded_columns(table, settings)
     label = privacy.label_column(table, settings, hidden)
     if label and label not in table.roles and _only_labels(table, label, settings):
         table = replace(table, roles=table.roles | {label: "name"})
-    design = _with_groups_as_factors(table, settings)
+    design = _with_groups_as_factors(with_measured_response(table, settings.response), settings)
     naming = privacy.naming_column(table, hidden)
     used = {variable.name for variable in design.variables}
     return replace(
         design,
         rows=privacy.with_names(design.rows, table, label, naming),
         held_out=design.held_out and privacy.with_names(design.held_out, table, label, naming),
-        ledger=privacy.public_notes(design.ledger, used, hidden),
+        ledger=privacy.public_notes(_true_to_type(table, design.ledger), used, hidden),
         private_ledger=tuple(privacy.private_notes(table.ledger)),
         encode=_NamingEncoder(design.encode, label, naming, hidden),
         readings=table.readings,
     )
+
+
+def with_measured_response(table: Table, response: str) -> Table:
+    """As the response, a labelled scale gives its codes, and a column of times its seconds."""
+    for name in Formulas(table).expression(response).variables:
+        if (values := as_measured(table, name)) is not None:
+            notes = [_measured_note(table, name)]
+            if lost := table.frame[name][np.isnan(values)].dropna().unique().tolist():
+                notes.append(Note("missing_marks", {"columns": (name,), "marks": tuple(lost)}))
+            levels = Note("value_labels", {"columns": (name,)})
+            ledger = (*(note for note in table.ledger if note != levels), *notes)
+            table = replace(table, frame=table.frame.assign(**{name: values}), ledger=ledger)
+    return table
+
+
+def _measured_note(table: Table, name: str) -> Note:
+    kind = "codes_as_numbers" if table.readings[name].value_labels else "durations"
+    return Note(kind, {"columns": (name,)})
+
+
+def _true_to_type(table: Table, ledger: Iterable[Note]) -> Iterator[Note]:
+    """Of the columns of text that a term takes as numbers, only dates are counted in days."""
+    for note in ledger:
+        if note.kind != "days":
+            yield note
+            continue
+        for name in filter(privacy.columns_of(note).__contains__, table.columns):
+            dated = as_measured(table, name) is None
+            yield Note("days", {"columns": (name,)}) if dated else _measured_note(table, name)
 
 
 def without_response(table: Table, design: Design) -> Table:
@@ -46,9 +78,8 @@ def without_response(table: Table, design: Design) -> Table:
 
 def _only_labels(table: Table, label: str, settings: DataSettings) -> bool:
     """A column that tells most rows apart. One that does not is a factor as well as a label."""
-    return 2 * table.frame[label].nunique() > len(table.rows) and not all_matches(
-        settings.numeric, [label]
-    )
+    measured = all_matches(settings.numeric, [label])
+    return not measured and 2 * table.frame[label].nunique() > len(table.rows)
 
 
 def _with_groups_as_factors(table: Table, settings: DataSettings) -> Design:

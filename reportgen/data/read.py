@@ -4,35 +4,37 @@ import hashlib
 import io
 import os
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from reportgen.config.reading import ReadingSettings
 from reportgen.data import limits
 from reportgen.data.cells import Cells, Request
-from reportgen.data.kinds import columns, roles
+from reportgen.data.kinds import columns, labelled, roles
 from reportgen.data.kinds.columns import Column
 from reportgen.data.kinds.totals import find_totals
 from reportgen.data.names import all_matches
 from reportgen.data.sources import frames
 from reportgen.data.sources.formats import read_cells
-from reportgen.data.table import Role, Table
+from reportgen.data.table import Reading, Readings, Role, Table
 from reportgen.errors import ReportgenError, nearest
 
 DEFAULTS = ReadingSettings.model_construct()
 
 
 def read_table(
-    path: Path, settings: ReadingSettings = DEFAULTS, *, text: Collection[str] = ()
+    path: Path, settings: ReadingSettings = DEFAULTS, *, like: Readings | None = None
 ) -> Table:
-    """`-` is standard input. Columns in `text`, where the file has them, stay as written."""
+    """`-` is standard input. Columns in `like`, where the file has them, are read as it says."""
     piped = str(path) == "-"
     name = "standard input" if piped else os.fsencode(path.name).decode(errors="replace")
-    request = Request(name, settings, text)
+    request = Request(name, settings, like or {})
     try:
         data = _bytes_of(None if piped else path, request.name)
         cells, checksum = read_cells(data, request), hashlib.sha256(data).hexdigest()
@@ -49,10 +51,10 @@ def table_from_frame(
     settings: ReadingSettings = DEFAULTS,
     name: str = "data frame",
     *,
-    text: Collection[str] = (),
+    like: Readings | None = None,
 ) -> Table:
     cells = frames.cells_of_frame(frame, name)
-    return _table(cells, Request(name, settings, text), None, frames.checksum(cells))
+    return _table(cells, Request(name, settings, like or {}), None, frames.checksum(cells))
 
 
 def _bytes_of(path: Path | None, name: str) -> bytes:
@@ -86,8 +88,10 @@ def _table(cells: Cells, request: Request, path: Path | None, checksum: str) -> 
     if request.settings.drop_totals and (totals := find_totals(cells, typed)).any():
         cells, rows = cells.noting("totals", totals).without(totals), rows[~totals]
         typed = _typed(cells, request)
-    declared = all_matches(request.settings.categorical, typed)
+    declared = all_matches([*request.settings.categorical, *request.settings.numeric], typed)
+    faults = {name: column.fault for name, column in typed.items() if column.fault}
     found = {name: _role(name, typed[name], cells) for name in typed if name not in declared}
+    mendable = [name for name in faults if not found.get(name)]
     return Table(
         pd.DataFrame({name: column.values for name, column in typed.items()}, copy=False),
         rows,
@@ -96,7 +100,28 @@ def _table(cells: Cells, request: Request, path: Path | None, checksum: str) -> 
         checksum,
         (*cells.ledger, *(note for column in typed.values() for note in column.ledger)),
         roles={name: role for name, role in found.items() if role},
-        faults={name: column.fault for name, column in typed.items() if column.fault},
+        faults=faults,
+        readings={name: column.reading for name, column in typed.items()},
+        faulty_cells=cells.only(mendable) if mendable else None,
+    )
+
+
+def part_of(table: Table, inside: NDArray[np.bool_], settings: ReadingSettings) -> Table:
+    """Some of the rows, under their own numbers. A bad cell is the fault of its own part alone."""
+    frame = table.frame[inside].reset_index(drop=True)
+    for name in frame.select_dtypes("category"):
+        frame[name] = frame[name].cat.remove_unused_categories()
+    part = replace(table, frame=frame, rows=table.rows[inside], faulty_cells=None)
+    if table.faulty_cells is None or not inside.any():
+        return part
+    typed = _typed(
+        table.faulty_cells.without(~inside), Request(table.name, settings, table.readings)
+    )
+    return replace(
+        part,
+        frame=frame.assign(**{name: column.values for name, column in typed.items()}),
+        faults={name: fault for name, fault in table.faults.items() if name not in typed}
+        | {name: column.fault for name, column in typed.items() if column.fault},
     )
 
 
@@ -118,25 +143,57 @@ def _refuse_repeated_header(cells: Cells) -> None:
 def _typed(cells: Cells, request: Request) -> Mapping[str, Column]:
     if not cells.columns:
         raise ReportgenError(f"{cells.source} has no rows of data.")
-    text = all_matches(request.text, cells.columns)
+    known = request.readings_of(cells.columns)
     factors = all_matches(request.settings.categorical, cells.columns)
+    measured = all_matches(request.settings.numeric, cells.columns)
+    own_marks = {
+        match: marks
+        for name, marks in request.settings.missing_in.items()
+        for match in all_matches([name], cells.columns)
+    }
 
-    def typed(name: str, column: pd.Series) -> Column:
-        if name in text:
+    def typed(name: str, column: pd.Series, like: Reading | None) -> Column:
+        settings = request.settings.for_column(
+            own_marks.get(name, ()), like.mark_levels if like else ()
+        )
+        kind = like.kind if like else None
+        declared = "levels" if name in factors else "numbers" if name in measured else kind
+        if name in cells.nested:
+            return _nested(name, cells)
+        if kind == "text":
             return columns.verbatim(column)
-        if name in factors or isinstance(column.dtype, pd.CategoricalDtype):
-            return columns.as_factor(name, column, request.settings)
-        return columns.infer(name, cells, request.settings)
+        if labelled.has_labels(name, cells) or (like and like.value_labels and kind == "levels"):
+            return labelled.read_labelled(name, cells, settings, declared, like)
+        if declared == "numbers":
+            return columns.as_numbers(name, cells, settings, like)
+        if declared or isinstance(column.dtype, pd.CategoricalDtype):
+            return columns.as_factor(name, column, settings)
+        return columns.infer(name, cells, settings)
 
-    return {name: typed(name, column) for name, column in cells.columns.items()}
+    found = {name: typed(name, column, known.get(name)) for name, column in cells.columns.items()}
+    for name, codebook in cells.codebooks.items():
+        found[name] = replace(
+            found[name], reading=replace(found[name].reading, label=codebook.label)
+        )
+    return found
+
+
+def _nested(name: str, cells: Cells) -> Column:
+    fault = (
+        f"{cells.source}: column {name} holds lists or records, and not one value to a row.\n"
+        "Make a column of each part that you need."
+    )
+    return Column(np.full(len(cells.places), np.nan), fault=fault)
 
 
 def _role(name: str, column: Column, cells: Cells) -> Role | None:
     row_names = name == cells.row_names
+    if name in cells.nested:
+        return "nested"
     if row_names and (cells.indexed or column.fault):
         return "name"
-    if column.fault:
-        return "mixed" if column.mixed else None
     if isinstance(column.values, pd.Categorical):
+        if column.fault:
+            return "mixed" if column.mixed else None
         return roles.role_of_text(name, column.values, row_names)
     return roles.role_of_numbers(name, column.values, row_names)

@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    from reportgen.data.cells import Cells
+
 Fact = str | int | float | tuple[str, ...] | tuple[int, ...]
 
-Role = Literal["name", "id", "row number", "date", "mixed"]
+Role = Literal["name", "id", "row number", "date", "mixed", "nested"]
 """Why a column is no candidate by default. The earlier ones make the better row labels."""
 
 
@@ -57,11 +60,20 @@ class Reading:
     """The name of each code, in the order of the codes."""
     missing: tuple[float, ...] = ()
     """The codes that the file itself gives to missing values."""
+    no_answer: tuple[float, ...] = ()
+    """The codes of levels such as "Don't know", which are missing where the codes are used."""
+    mark_levels: tuple[str, ...] = ()
+    """The levels, such as a dash, that would be marks for a missing value in another column."""
     label: str = ""
     """The file's own description of the column."""
 
+    @property
+    def codes(self) -> dict[str, float]:
+        return {label: code for code, label in self.value_labels.items()}
+
 
 Readings = Mapping[str, Reading]
+AS_WRITTEN = Reading("text")
 
 
 @dataclass(frozen=True)
@@ -83,6 +95,8 @@ class Table:
     faults: dict[str, str] = field(default_factory=dict)
     """The error for each column that has a bad cell, raised only if the column is used."""
     readings: Readings = field(default_factory=dict)
+    faulty_cells: "Cells | None" = None
+    """Those of the candidates in `faults`, so that a part of the table can be judged on its own."""
 
     @property
     def columns(self) -> list[str]:

@@ -1,22 +1,20 @@
 """Who gets a variant."""
 
-import re
 import unicodedata
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from reportgen.batch.naming import unique_names
 from reportgen.config.reading import ReadingSettings
-from reportgen.data import Table, find_column, read_table
+from reportgen.data import find_column, read_table
 from reportgen.data.names import matches
+from reportgen.data.table import AS_WRITTEN
 from reportgen.errors import ReportgenError
 from reportgen.handout.variant import Student
 from reportgen.progress import log
 
-COLUMNS = ("id", "name")
-LONE_ID = re.compile(r"\S*\w\S*")
+COLUMNS = {"id": AS_WRITTEN, "name": AS_WRITTEN}
 MOST_STUDENTS = 5000
 LONGEST_TEXT = 100
 SHARED_FILES = ("answers.csv", "sheets.pdf", "moodle.xml")
@@ -25,7 +23,9 @@ SHARED_FILES = ("answers.csv", "sheets.pdf", "moodle.xml")
 
 def read_roster(path: Path) -> list[Student]:
     """Ids stay text, so 007 is not 7. They may not differ by case alone, as folders may not."""
-    table = _every_student(path)
+    table = read_table(path, ReadingSettings.of({"drop_totals": False}), like=COLUMNS)
+    if any(note.kind == "text_below" for note in table.ledger):
+        log.warning("%s: notes below the last student were skipped.", path)
     ids = _texts(table.frame[find_column(table, "id")])
     named = matches("name", list(table.frame.columns))
     names = _texts(table.frame[named[0]]) if named else [""] * len(ids)
@@ -42,22 +42,6 @@ def read_roster(path: Path) -> list[Student]:
                 "Each student needs a different one."
             )
     return list(map(Student, ids, names, unique_names(ids, reserved=SHARED_FILES)))
-
-
-def _every_student(path: Path) -> Table:
-    """The reader takes last lines of one cell for notes, but a lone word is an id with no name."""
-    table = read_table(path, ReadingSettings.of({"drop_totals": False}), text=COLUMNS)
-    below = [note.facts["places"] for note in table.ledger if note.kind == "text_below"]
-    if not below:
-        return table
-    assert isinstance(below[-1], tuple)
-    settings = ReadingSettings.of({"drop_totals": False, "last_line": below[-1][-1]})
-    whole = read_table(path, settings, text=COLUMNS)
-    ids = _texts(whole.frame[find_column(whole, "id")])
-    kept = [at < len(table.rows) or bool(LONE_ID.fullmatch(id_)) for at, id_ in enumerate(ids)]
-    if not all(kept):
-        log.warning("%s: notes below the last student were skipped.", path)
-    return replace(whole, frame=whole.frame[kept], rows=whole.rows[kept])
 
 
 def numbered(count: int) -> list[Student]:

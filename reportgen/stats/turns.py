@@ -6,12 +6,11 @@ resemble their neighbours as fewer. It must also hold on the means of any cluste
 """
 
 from collections.abc import Iterable
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr
+from scipy.special import fdtrc, stdtr
 
 Array = NDArray[np.float64]
 Positions = NDArray[np.intp]
@@ -63,15 +62,16 @@ def _rises(groups: Positions, y: Array, level: float) -> NDArray[np.bool_]:
     residuals = y - means[groups]
     squares = np.bincount(groups, residuals**2)
     pooled = max(squares.sum() / max(len(y) - len(counts), 1), ROUNDING**2)
-    variances = np.maximum(squares / np.maximum(counts - 1, 1), pooled)
+    own = squares / np.maximum(counts - 1, 1)
     worth = counts / _inflation(groups, residuals)
-    errors = variances / worth
+    errors = np.maximum(own, pooled) / worth
     steps, spread = means - means[:, None], errors + errors[:, None]
     # Welch's degrees of freedom.
     shares = errors**2 / np.maximum(worth - 1, 0.5)
     freedom = spread**2 / (shares + shares[:, None])
     # Where one mean's error swamps the other's, skewness no longer cancels between them.
-    lopsided = np.maximum(errors, errors[:, None]) > 0.85 * spread
+    lopsided = own / counts > 9 * (own / counts)[:, None]
+    lopsided |= lopsided.T
     certain = stdtr(freedom, -steps / np.sqrt(spread)) < np.where(lopsided, level / 300, level)
     enough = counts >= FEWEST_ROWS
     found: NDArray[np.bool_] = certain & (steps > LEAST_STEP * np.sqrt(pooled))
@@ -81,23 +81,32 @@ def _rises(groups: Positions, y: Array, level: float) -> NDArray[np.bool_]:
 def _inflation(groups: Positions, residuals: Array) -> float:
     """How much the likeness of neighbouring rows in one group adds to the variance of its mean.
 
-    It is the greater of an autoregression's (1 + ρ)/(1 − ρ) and the sum of the autocorrelations,
-    which also sees long runs of rows that are only a little alike.
+    It is the greater of an autoregression's (1 + ρ)/(1 − ρ) and the excess variance of batch
+    means, which also sees long runs of rows that are only a little alike.
     """
-    total, n = residuals @ residuals, len(groups)
+    total, together = residuals @ residuals, groups[1:] == groups[:-1]
     if total <= ROUNDING**2:
         return 1.0
-
-    def correlation(lag: int) -> float:
-        together = groups[lag:] == groups[:-lag]
-        return float((residuals[lag:] * residuals[:-lag]) @ together / total)
-
-    rho = correlation(1)
+    rho = (residuals[1:] * residuals[:-1]) @ together / total
     # Residuals about a short run's own mean understate the correlation.
-    rho += float(np.mean(groups[1:] == groups[:-1])) * (1 + 4 * rho) * (groups.max() + 1) / n
-    rho = min(max(rho, 0), 0.999)
-    evident = takewhile(lambda value: value > n**-0.5, map(correlation, range(1, n)))
-    return max((1 + rho) / (1 - rho), 1 + 2 * sum(evident))
+    rho += together.mean() * (1 + 4 * rho) * (groups.max() + 1) / len(groups)
+    rho = float(np.clip(rho, 0, 0.999))
+    return max((1 + rho) / (1 - rho), *(_batch_ratio(groups, residuals, n) for n in (3, 8)))
+
+
+def _batch_ratio(groups: Positions, residuals: Array, parts: int) -> float:
+    """The F ratio of each group's rows, cut in file order into parts, or 1 if it is ordinary."""
+    order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
+    group = groups[order]
+    rank = np.arange(len(order)) - (np.cumsum(counts) - counts)[group]
+    batches = np.unique(group * parts + rank * parts // counts[group], return_inverse=True)[1]
+    fitted = _means(batches, residuals[order])[batches]
+    between, within = batches.max() + 1 - len(counts), len(order) - batches.max() - 1
+    if min(between, within) < 1:
+        return 1.0
+    rest = max(np.sum((residuals[order] - fitted) ** 2), ROUNDING**2)
+    ratio = float(fitted @ fitted / between / (rest / within))
+    return ratio if fdtrc(between, within, ratio) < 0.02 else 1.0
 
 
 def _turns(rises: NDArray[np.bool_]) -> int:

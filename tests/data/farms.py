@@ -8,6 +8,7 @@ import pytest
 from reportgen.config.design import DataSettings
 from reportgen.config.reading import ReadingSettings
 from reportgen.data import make_design, read_table, table_from_frame
+from reportgen.data.table import AS_WRITTEN
 from reportgen.errors import ReportgenError
 
 
@@ -61,7 +62,9 @@ def saved(folder, content, name="farms.csv"):
 
 
 def read(folder, content, text=(), **settings):
-    return read_table(saved(folder, content), ReadingSettings.of(settings), text=text)
+    return read_table(
+        saved(folder, content), ReadingSettings.of(settings), like=dict.fromkeys(text, AS_WRITTEN)
+    )
 
 
 def design_of(source, response="yield", **options):

@@ -84,7 +84,7 @@ def test_value_labels_become_levels(tmp_path):
 def test_one_labelled_value_does_not_make_a_measurement_a_factor(tmp_path):
     frame = with_cell(3, "cover", 999).astype({"cover": int})
     frame.to_stata(tmp_path / "a.dta", write_index=False, value_labels={"cover": {999: "refused"}})
-    assert 'row 4: "refused" in column cover' in refusal(design_of, tmp_path / "a.dta")
+    assert_is_farms(design_of(tmp_path / "a.dta"), FARMS.drop(3))
     assert_is_farms(design_of(tmp_path / "a.dta", missing="refused"), FARMS.drop(3))
 
 
@@ -166,11 +166,11 @@ def test_a_frame_of_any_dtypes_is_typed_and_left_as_it_was():
         "texts": [1.5, 2, nan, nan],
         "when": ["2024-01-05", nan, "2024-03-01", "2024-03-01"],
         "wait": [60, 120, nan, 180],
-        "lists": ["[1]", "[1]", "[2]", "[2]"],
+        "lists": [nan] * 4,
         "arrow": [1.5, nan, 2, 3],
     }
     np.testing.assert_equal(table.frame.to_dict("list"), expected)
-    assert table.roles == {"when": "date"}
+    assert table.roles == {"when": "date", "lists": "nested"}
     pd.testing.assert_frame_equal(frame, before)
 
 

@@ -60,3 +60,9 @@ def test_a_config_is_never_overwritten():
     result = init(FARMS)
     assert (result.exit_code, config()) == (1, "mine")
     assert "exists already" in result.output
+
+
+def test_a_column_of_names_is_offered_for_labelling_the_rows():
+    init(FARMS.assign(owner=[f"Owner {i}" for i in range(24)]))
+    assert '# row_labels = "owner"' in config()
+    assert "Owner 1" not in config()

@@ -157,7 +157,10 @@ STOPS = {
     ),
     "infinity": (csv(with_cell(2, "rain", "inf")), ["line 4", "rain"]),
     "overflow": (csv(with_cell(2, "rain", "1e999")), ["line 4", "rain", "infinite"]),
-    "code for missing": (csv(with_cell(2, "rain", -999)), ["line 4", "-999", "`not_missing`"]),
+    "code for missing": (
+        csv(with_cell(2, "rain", -999)),
+        ["line 4", "-999", "`not_missing = [-999]`"],
+    ),
     "name twice": (CLEAN.replace("cover", "rain "), ["line 1", "2 and 4", '"rain"']),
     "header twice": (with_line(12, HEADER), ["line 12", "header is repeated"]),
     "too many cells": (with_line(6, "1,2,3,4,5,Deep"), ["line 6", "6 cells", "Deep", "tillage"]),

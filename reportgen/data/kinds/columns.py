@@ -1,5 +1,6 @@
 """Settling each column's type: numbers, levels, or numbers with a cell that needs mending."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,13 +10,14 @@ from numpy.typing import NDArray
 
 from reportgen.config.reading import ReadingSettings
 from reportgen.data.cells import Cells
-from reportgen.data.kinds import levels, marks, numbers
+from reportgen.data.kinds import durations, levels, marks, numbers, sentinels
 from reportgen.data.kinds.roles import holds_codes, is_id_name
 from reportgen.data.names import shorten, tidy
-from reportgen.data.table import Note
+from reportgen.data.table import AS_WRITTEN, Note, Reading
 
 FEW = 12
 """Up to this many distinct values may be the levels of a factor, though some are numbers."""
+_LEVELS, _NUMBERS = Reading("levels"), Reading("numbers")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Column:
     fault: str | None = None
     mixed: bool = False
     """Whether it has too many bad cells for them to be slips."""
+    reading: Reading = _LEVELS
 
 
 class Distinct(NamedTuple):
@@ -63,7 +66,8 @@ class Distinct(NamedTuple):
 
 def verbatim(column: pd.Series) -> Column:
     distinct = Distinct.of(column)
-    return Column(distinct.renamed([value.strip() for value in distinct.values]).categorical())
+    stripped = distinct.renamed([value.strip() for value in distinct.values])
+    return Column(stripped.categorical(), reading=AS_WRITTEN)
 
 
 def as_factor(name: str, column: pd.Series, settings: ReadingSettings) -> Column:
@@ -82,12 +86,14 @@ def as_factor(name: str, column: pd.Series, settings: ReadingSettings) -> Column
 def infer(name: str, cells: Cells, settings: ReadingSettings) -> Column:
     column = cells.columns[name]
     if column.dtype == np.float64:
-        return _numeric(name, column.to_numpy(), cells, settings)
+        return as_numbers(name, cells, settings)
     distinct = _tidied(column)
     present = distinct.without(marks.among_numbers(settings))
     ledger = _marks_note(name, distinct, present)
     if not present.values:
-        return Column(np.full(len(column), np.nan), ledger=ledger)
+        return Column(np.full(len(column), np.nan), ledger=ledger, reading=_NUMBERS)
+    if durations.are_durations(name, present.values):
+        return as_numbers(name, cells, settings)
     if _surely_text(name, present.values):
         return _factor(name, distinct, settings)
     parsed = numbers.parse(present.values, present.counts, cells.convention, settings.decimal)
@@ -97,11 +103,56 @@ def infer(name: str, cells: Cells, settings: ReadingSettings) -> Column:
         mostly = 2 * present.counts[good].sum() > len(column) and len(good) <= FEW
         note = (Note("numbers_and_words", {"column": name}),) if mostly and not parsed.unit else ()
         return replace(factor, ledger=factor.ledger + note)
+    return _parsed(name, present, parsed, ledger, cells, settings, None)
+
+
+def as_numbers(
+    name: str, cells: Cells, settings: ReadingSettings, like: Reading | None = None
+) -> Column:
+    """A column that is known to be numeric. `like` is how the data's own column was read."""
+    column = cells.columns[name]
+    if column.dtype == np.float64:
+        timed = Note("durations", {"columns": (name,)}) in cells.ledger
+        reading = Reading("numbers", cells.decimal, unit=durations.UNIT if timed else "")
+        return checked(name, column.to_numpy(), reading, cells, settings, like)
+    distinct = _tidied(column)
+    present = distinct.without(marks.among_numbers(settings))
+    ledger = _marks_note(name, distinct, present)
+    if not present.values:
+        return Column(np.full(len(column), np.nan), ledger=ledger, reading=_NUMBERS)
+    if like and (codes := like.codes):
+        present = present.renamed(
+            [numbers.spell(codes[v]) if v in codes else v for v in present.values]
+        )
+    timed = like is None or like.unit == durations.UNIT
+    if timed and (seconds := durations.in_seconds(present.values)) is not None:
+        values = np.append(seconds, np.nan)[present.codes]
+        ledger += (Note("durations", {"columns": (name,)}),)
+        return Column(
+            values,
+            values,
+            ledger,
+            reading=Reading("numbers", unit=durations.UNIT, span=sentinels.span_of(values)),
+        )
+    parsed = numbers.parse(present.values, present.counts, cells.convention, settings.decimal, like)
+    return _parsed(name, present, parsed, ledger, cells, settings, like)
+
+
+def _parsed(
+    name: str,
+    present: Distinct,
+    parsed: numbers.Numbers,
+    ledger: tuple[Note, ...],
+    cells: Cells,
+    settings: ReadingSettings,
+    like: Reading | None,
+) -> Column:
     values = np.append(parsed.values, np.nan)[present.codes]
-    if fault := _fault(name, present, parsed, cells):
-        mixed = (~good).sum() > max(FEW, len(good) / 10)
-        return Column(present.categorical(), values, fault=fault, mixed=bool(mixed))
-    numeric = _numeric(name, values, cells, settings)
+    reading = Reading("numbers", parsed.decimal, parsed.thousands, parsed.currency, parsed.unit)
+    if fault := _fault(name, present, parsed, cells, like):
+        mixed = np.isnan(parsed.values).sum() > max(FEW, len(parsed.values) / 10)
+        return Column(present.categorical(), values, (), fault, bool(mixed), reading)
+    numeric = checked(name, values, reading, cells, settings, like)
     return replace(numeric, ledger=ledger + _spelling_notes(name, parsed) + numeric.ledger)
 
 
@@ -139,7 +190,9 @@ def _meant_as_numbers(name: str, present: Distinct, good: NDArray[np.bool_], uni
     return bool(in_numbers >= in_words or good.sum() > max((~good).sum(), 2))
 
 
-def _fault(name: str, present: Distinct, parsed: numbers.Numbers, cells: Cells) -> str | None:
+def _fault(
+    name: str, present: Distinct, parsed: numbers.Numbers, cells: Cells, like: Reading | None
+) -> str | None:
     bad = np.isnan(parsed.values)
     flagged = bad if bad.any() else parsed.doubtful
     rows = np.flatnonzero(np.append(flagged, False)[present.codes])
@@ -153,49 +206,94 @@ def _fault(name: str, present: Distinct, parsed: numbers.Numbers, cells: Cells) 
             'Set `decimal = "."` or `decimal = ","` in the config.'
         )
     found = numbers.form(cell)
+    if like and found and (other := _other_sign(found, like)):
+        return (
+            f"{start} is in {other[0]}, but in the data that column is {other[1]}.\n"
+            "Convert the column, and write it as the data do."
+        )
     odd = found and (not found.unit.isalpha() or parsed.unit)
     problem = "is not written like the other numbers" if odd else "is not a number"
     others = f" It is one of {len(rows):,} such cells." if len(rows) > 1 else ""
+    groups = "" if like else " If the column holds groups, add it to `categorical`."
     return (
-        f"{start} {problem}.{others}\nCorrect the cell, or add it to `missing` in the config. "
-        "If the column holds groups, add it to `categorical`."
+        f"{start} {problem}.{others}\n"
+        f"Correct the cell, or add it to `missing` in the config.{groups}"
     )
 
 
-def _numeric(
-    name: str, values: NDArray[np.float64], cells: Cells, settings: ReadingSettings
+def _other_sign(found: numbers.Form, like: Reading) -> tuple[str, str] | None:
+    """The cell's unit or currency and the data's, if they differ."""
+    if found.unit not in ("", like.unit):
+        usual = like.unit or like.currency
+        return found.unit, f"in {usual}" if usual else "written with no unit"
+    if like.currency and found.currency not in ("", like.currency):
+        return found.currency, f"in {like.currency}"
+    return None
+
+
+def checked(
+    name: str,
+    values: NDArray[np.float64],
+    reading: Reading,
+    cells: Cells,
+    settings: ReadingSettings,
+    like: Reading | None,
 ) -> Column:
+    """Numbers without the declared codes for a missing value, and searched for undeclared ones."""
     ledger: tuple[Note, ...] = ()
-    if (coded := np.isin(values, marks.as_numbers(settings.missing))).any():
-        seen = tuple(map(numbers.spell, np.unique(values[coded])))
+    declared = [*marks.as_numbers(settings.missing), *(like.missing if like else ())]
+    if declared and (coded := sentinels.among(values, declared)).any():
+        seen = tuple(map(sentinels.spell_code, np.unique(values[coded])))
         ledger = (Note("missing_marks", {"columns": (name,), "marks": seen}),)
         values = np.where(coded, np.nan, values)
-    fault = None
     if (infinite := np.isinf(values)).any():
         row = int(infinite.argmax())
         fault = (
             f"{cells.where(row)}: the value in column {name} is infinite.\n"
             f'Correct the cell, or add "{values[row]}" to `missing` in the config.'
         )
-    elif (code := _sentinel(values, settings)) is not None:
-        fault = (
-            f"{cells.where(int((values == code).argmax()))}: {code:g} in column {name} looks like "
-            f'a code for a missing value.\nAdd "{code:g}" to `missing` in the config if it is one, '
-            "or to `not_missing` if it is not."
-        )
-    return Column(values, values, ledger, fault)
+        return Column(values, values, ledger, fault, reading=reading)
+    kept = marks.as_numbers(settings.not_missing)
+    if len(codes := sentinels.find_codes(name, values, like.span if like else None, kept)):
+        span = sentinels.span_of(values[~np.isin(values, codes)])
+        fault = _code_fault(name, values, codes, cells)
+        return Column(values, values, ledger, fault, reading=replace(reading, span=span))
+    reading = replace(reading, span=sentinels.span_of(values))
+    doubt = _share_fault(name, values, reading, like, cells) if like else None
+    return Column(values, values, ledger, doubt, reading=reading)
 
 
-def _sentinel(values: NDArray[np.float64], settings: ReadingSettings) -> float | None:
-    """The least value, if it is a code such as -999 and lies far below all the others."""
-    least = float(np.fmin.reduce(values))
-    if least not in marks.SENTINELS or least in marks.as_numbers(settings.not_missing):
+def _code_fault(
+    name: str, values: NDArray[np.float64], codes: NDArray[np.float64], cells: Cells
+) -> str:
+    spelt = list(map(sentinels.spell_code, codes))
+    start = f"{cells.where(int(np.isin(values, codes).argmax()))}: {' and '.join(spelt)}"
+    looks, it_is = (
+        ("looks like a code", "it is") if len(codes) == 1 else ("look like codes", "they are")
+    )
+    listed = f"[{', '.join(spelt)}]"
+    # 99 may well be a true value of another column, which `missing` would blank too.
+    alone = f"missing_in = {{ {json.dumps(name, ensure_ascii=False)} = {listed} }}"
+    setting = f"missing = {listed}" if codes.max() < -90 else alone
+    return (
+        f"{start} in column {name} {looks} for a missing value.\n"
+        f"If {it_is}, set `{setting}` in the config. If not, set `not_missing = {listed}`."
+    )
+
+
+def _share_fault(
+    name: str, values: NDArray[np.float64], reading: Reading, like: Reading, cells: Cells
+) -> str | None:
+    """A spreadsheet stores 87% as 0.87, where a text file's 87% is read as 87."""
+    if like.unit != "%" or reading.unit or not (reading.span and like.span):
         return None
-    others = values[values > least]
-    if not len(others):
+    if not 0 < max(map(abs, reading.span)) <= 1 < max(map(abs, like.span)):
         return None
-    low, high = float(others.min()), float(others.max())
-    return least if low >= 0 or low - least > high - low else None
+    row = int(np.nanargmax(np.abs(values)))
+    return (
+        f"{cells.where(row)}: {numbers.spell(values[row])} in column {name} may be a share or a "
+        "percentage, and in the data that column is in %.\nWrite it with its sign, as in 87%."
+    )
 
 
 def _factor(name: str, distinct: Distinct, settings: ReadingSettings) -> Column:
@@ -211,7 +309,10 @@ def _factor(name: str, distinct: Distinct, settings: ReadingSettings) -> Column:
             ledger += (Note("merged_levels", {"column": name, **changes}),)
         if kept_apart:
             ledger += (Note("similar_levels", {"column": name, "levels": tuple(kept_apart)}),)
-    return Column(present.categorical(), ledger=ledger)
+    mark_levels = tuple(sorted(marks.USUAL.intersection(present.values)))
+    return Column(
+        present.categorical(), ledger=ledger, reading=Reading("levels", mark_levels=mark_levels)
+    )
 
 
 def _marks_note(name: str, before: Distinct, after: Distinct) -> tuple[Note, ...]:

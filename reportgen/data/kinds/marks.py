@@ -32,9 +32,6 @@ USUAL = _ANYWHERE | (
     | {"*", "..", "...", "…"}
 )
 
-SENTINELS = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999, -999999)
-"""Numbers that are often codes for a missing value, but may be measurements."""
-
 
 def among_levels(levels: Collection[str], settings: ReadingSettings) -> frozenset[str]:
     """A dash is a level where it is one of two, or has a plus beside it."""

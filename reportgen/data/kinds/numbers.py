@@ -13,8 +13,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.data.table import Reading
+
 Convention = Mapping[str, str]
 """The decimal mark to assume for `1.200` (key ".") and for `1,200` (key ","), where one is safe."""
+
+
+class Proven(dict[str, str]):
+    """A convention that other cells of the file show, and not just its separator."""
+
 
 _ASCII = str.maketrans(
     {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
@@ -72,6 +79,8 @@ class Numbers(NamedTuple):
     thousands: bool
     currency: str
     unit: str
+    decimal: str | None
+    """The decimal mark, unless no cell shows it."""
 
 
 def spell(number: float) -> str:
@@ -102,16 +111,25 @@ def hints_at_thousands(cells: Sequence[str]) -> bool:
 def convention(shown: set[str], separator: str) -> Convention:
     """What the rest of a file says about its doubtful numbers."""
     if shown == {","}:
-        return {",": ","}
-    if shown == {"."} or (separator == "," and not shown):
+        return Proven({",": ","})
+    if shown == {"."}:
+        return Proven({".": ".", ",": "."})
+    if separator == "," and not shown:
         return {".": ".", ",": "."}
     return {".": "."} if separator == "," or (not shown and separator != ";") else {}
 
 
 def parse(
-    cells: Sequence[str], counts: NDArray[np.intp], assumed: Convention, decimal: str | None
+    cells: Sequence[str],
+    counts: NDArray[np.intp],
+    assumed: Convention,
+    decimal: str | None,
+    like: Reading | None = None,
 ) -> Numbers:
-    """Read a column's distinct cells, which occur `counts` times and hold no line breaks."""
+    """Read a column's distinct cells, which occur `counts` times and hold no line breaks.
+
+    With `like`, a number has the unit and currency of that reading, or none.
+    """
     joined = "\n".join(cells).translate(_ASCII)
     shapes: dict[str, int] = {}
     codes = np.array([shapes.setdefault(s, len(shapes)) for s in _shape(joined).split("\n")])
@@ -120,12 +138,21 @@ def parse(
     for found, count in zip(forms, np.bincount(codes, counts), strict=True):
         if found:
             usage[found] += int(count)
-    decimal, sure = _decimal_mark(usage, {} if hints_at_thousands(cells) else assumed, decimal)
+    if like and like.decimal:
+        assumed = _inherited(like, assumed)
+    elif hints_at_thousands(cells):
+        assumed = {}
+    decimal, sure = _decimal_mark(usage, assumed, decimal)
     unit = _commonest((found.unit, count) for found, count in usage.items())
     currency = _commonest((f.currency, count) for f, count in usage.items() if f.currency)
+    units = {unit}
+    if like:
+        units = {like.unit} if like.unit == unit == "%" else {like.unit, ""}
+        unit = like.unit if any(found.unit for found in usage) else ""
+        currency = currency and (like.currency or currency)
     fitting = [
         f
-        if f and decimal in f.decimals and f.unit == unit and f.currency in ("", currency)
+        if f and decimal in f.decimals and f.unit in units and f.currency in ("", currency)
         else None
         for f in forms
     ]
@@ -138,7 +165,20 @@ def parse(
         thousands=bool(marks.replace(decimal, "")),
         currency=currency,
         unit=unit,
+        decimal=decimal if sure and marks.strip("' ") else None,
     )
+
+
+def _inherited(like: Reading, own: Convention) -> Convention:
+    """The data's decimal mark, unless the later file proves the other one.
+
+    The other mark is for thousands only if the data had such marks, or numbers that large.
+    """
+    assert like.decimal
+    if isinstance(own, Proven) and like.decimal not in own.values():
+        return own
+    large = like.thousands or (like.span is not None and max(map(abs, like.span)) >= 1000)
+    return dict.fromkeys(".," if large else like.decimal, like.decimal)
 
 
 def _values(cells: list[str], forms: list[Form | None], decimal: str) -> NDArray[np.float64]:
@@ -158,7 +198,10 @@ def _decimal_mark(usage: Counter[Form], assumed: Convention, given: str | None) 
     proven = _commonest((f.decimals, count) for f, count in usage.items() if len(f.decimals) == 1)
     if proven == ",":
         # 1.200 among decimal commas may be a slip for 1,2, unless a cell like 1.200,5 shows more.
-        return ",", "." not in doubtful or any(f.decimals == "," and "." in f.marks for f in usage)
+        grouped = assumed.get(".") == "," or any(
+            f.decimals == "," and "." in f.marks for f in usage
+        )
+        return ",", "." not in doubtful or grouped
     if proven or not doubtful:
         return ".", True
     mark = assumed.get("".join(doubtful))

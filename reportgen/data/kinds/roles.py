@@ -28,6 +28,14 @@ _UNIT_WORDS = (
     | {"row", "rownum", "obs", "observation", "case", "record", "entry", "person", "student"}
     | {"sample", "specimen", "item", "unit", "individual", "customer", "employee", "animal", "plot"}
 )
+_STUDIED = {"patient", "participant", "respondent", "person", "student", "pupil", "employee"}
+_PEOPLE_AT_WORK = {"name", "subject", "customer", "client", "child", "doctor", "physician"} | {
+    *("surgeon", "nurse", "therapist", "teacher", "interviewer", "rater", "operator", "manager")
+}
+_PERSONAL_NAME = re.compile(r"(first|last|full|given|family|sur|fore|user|vor|nach)name")
+_FULL_NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|['’.-])*(?:,? (?:[^\W\d_]|['’.-])+){1,3}")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_CODE = re.compile(r"\w{1,2}|\D*\d+\w?")
 
 
 def is_id_name(name: str) -> bool:
@@ -55,7 +63,7 @@ def role_of_numbers(name: str, values: NDArray[np.float64], row_names: bool) -> 
     dated = parts[-1:] in (["date"], ["timestamp"])
     if not (numbered or dated or is_id_name(name)):
         return None
-    present = values[~np.isnan(values)]
+    present = values[np.isfinite(values)]
     if not len(present) or (present != np.floor(present)).any() or present.min() < 0:
         return "id" if declared else None
     if dated:
@@ -91,4 +99,20 @@ def role_of_text(name: str, values: pd.Categorical, row_names: bool) -> Role | N
     # With fewer than two rows to a level, a factor would fit most rows exactly.
     if (distinct == filled and (filled > 2 or row_names)) or distinct > max(filled / 2, 10):
         return "id" if is_id_name(name) else "name"
+    if _names_people(name, values.categories.tolist()):
+        return "id"
     return "id" if is_id_name(name) and distinct > 12 else None
+
+
+def _names_people(name: str, levels: list[str]) -> bool:
+    """Whether the levels are people, whose names a factor would print in every table."""
+    if len(levels) < 2:
+        return False
+    if all(map(_EMAIL.fullmatch, levels)) or _PERSONAL_NAME.fullmatch(fold(name)):
+        return True
+    parts = [part for part in words(name) if part != "name"]
+    who = parts[-1] if parts else "name"
+    if who in _STUDIED and len(levels) > 4 and not all(map(_CODE.fullmatch, levels)):
+        return True
+    in_full = sum(bool(_FULL_NAME.fullmatch(level)) and level != level.lower() for level in levels)
+    return who in _STUDIED | _PEOPLE_AT_WORK and len(levels) > 2 and in_full >= 0.8 * len(levels)

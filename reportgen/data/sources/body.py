@@ -113,7 +113,7 @@ def find_body(text: Text, request: Request) -> Body:
     layout = find_layout(head, request, "line")
     limits.CELLS.check(layout.profile.width * (text.data.count(b"\n") - layout.first), name)
     places, widths, tail = records.scan(text, layout.first, layout.profile.width, name)
-    below = find_notes(tail, layout, settings)
+    below = find_notes(tail, layout, request)
     last = settings.last_line or (below[0].place - 1 if below else np.inf)
     count = int(np.flatnonzero((widths > 0) & (places <= last)).max(initial=-1)) + 1
     if not count:

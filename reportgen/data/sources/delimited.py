@@ -56,6 +56,7 @@ def read_delimited(data: bytes, request: Request) -> Cells:
         ledger,
         named.row_names,
         known_convention=convention,
+        decimal=decimal if settled else None,
     )
     blank = body.widths == 0
     return cells.noting("short_rows", body.short).noting("blank_rows", blank).without(blank)
@@ -64,7 +65,10 @@ def read_delimited(data: bytes, request: Request) -> Cells:
 def _plain_columns(body: Body, spelling: Spelling, request: Request) -> set[int]:
     """The columns whose first cells pandas can be trusted to read as numbers."""
     names = [tidy(name) for name in body.header]
-    textual = all_matches([*request.text, *request.settings.categorical], names)
+    textual = all_matches(request.settings.categorical, names)
+    for name, reading in request.readings_of(names).items():
+        if reading.kind != "numbers" or reading.decimal not in (None, spelling.decimal):
+            textual.add(name)
     number = re.compile(rf"[+-]?\d*[{spelling.decimal}]?\d*([eE][+-]?\d+)?", re.ASCII)
 
     def is_plain(name: str, cells: list[str]) -> bool:

@@ -7,12 +7,11 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import NamedTuple
 
-import pandas as pd
-
 from reportgen.data import limits
 from reportgen.data.cells import Cells, Request
 from reportgen.data.sources.delimited import read_delimited
 from reportgen.data.sources.frames import cells_of_frame
+from reportgen.data.sources.packages import read_readstat, read_stata
 from reportgen.errors import ReportgenError
 
 Reader = Callable[[bytes, Request], Cells]
@@ -36,17 +35,10 @@ def _read_parquet(data: bytes, request: Request) -> Cells:
     return cells_of_frame(file.read().to_pandas(), request.name)
 
 
-def _read_stata(data: bytes, request: Request) -> Cells:
-    return cells_of_frame(pd.read_stata(io.BytesIO(data)), request.name)
-
-
-def _readstat(function: str, **options: bool) -> Reader:
+def _readstat(function: str) -> Reader:
     def read(data: bytes, request: Request) -> Cells:
         load = getattr(_extra("pyreadstat", request.name), function)
-        _, about = load(io.BytesIO(data), metadataonly=True)
-        limits.CELLS.check((about.number_rows or 0) * about.number_columns, request.name)
-        frame, _ = load(io.BytesIO(data), **options)
-        return cells_of_frame(frame, request.name)
+        return read_readstat(load, data, request.name, spss=function == "read_sav")
 
     return read
 
@@ -54,8 +46,11 @@ def _readstat(function: str, **options: bool) -> Reader:
 FORMATS = {
     "a workbook": Format(rb"PK\x03\x04|\xd0\xcf\x11\xe0", _read_workbook),
     "Parquet": Format(rb"PAR1[\x00-\x1f]", _read_parquet),
-    "Stata": Format(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01", _read_stata),
-    "SPSS": Format(rb"\$FL[23]@", _readstat("read_sav", apply_value_formats=True)),
+    "Stata": Format(
+        rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
+        lambda data, request: read_stata(data, request.name),
+    ),
+    "SPSS": Format(rb"\$FL[23]@", _readstat("read_sav")),
     "SAS": Format(rb"\x00{12}\xc2\xea\x81\x60", _readstat("read_sas7bdat")),
     "SAS transport": Format(rb"HEADER RECORD\*{7}LIB", _readstat("read_xport")),
 }

@@ -8,10 +8,14 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_scalar
 
 from reportgen.data import limits
 from reportgen.data.cells import Cells, name_columns, unused
+from reportgen.data.kinds import durations
 from reportgen.data.kinds.numbers import spell
+from reportgen.data.names import tidy
+from reportgen.data.table import Note
 from reportgen.errors import ReportgenError
 
 
@@ -21,25 +25,49 @@ def cells_of_frame(frame: pd.DataFrame, name: str) -> Cells:
     if frame.empty:
         raise ReportgenError(f"{name} has no rows of data.")
     header = [_joined(key, " ") for key in frame.columns]
-    columns, row_names, ledger = name_columns(header, [plain(c) for _, c in frame.items()], name)
+    given = [column for _, column in frame.items()]
+    nested = [tidy(key) for key, column in zip(header, given, strict=True) if _is_nested(column)]
+    timed = [tidy(key) for key, column in zip(header, given, strict=True) if is_timed(column)]
+    columns, row_names, ledger = name_columns(header, list(map(plain, given)), name)
+    ledger += tuple(Note("durations", {"columns": (key,)}) for key in timed)
     if indexed := not frame.index.equals(pd.RangeIndex(len(frame))):
         row_names = unused(_joined(tuple(frame.index.names), ", ") or "index", columns)
         index = frame.index.to_flat_index()
         labels = index.map(lambda key: _joined(key, ", ")) if frame.index.nlevels > 1 else index
         columns = {row_names: plain(pd.Series(labels))} | columns
-    return Cells(columns, name, "row", np.arange(1, len(frame) + 1), ledger, row_names, indexed)
+    places = np.arange(1, len(frame) + 1)
+    return Cells(columns, name, "row", places, ledger, row_names, indexed, nested=nested)
+
+
+def is_timed(column: pd.Series) -> bool:
+    """Whether it holds durations, which `plain` turns into seconds."""
+    if column.dtype != object:
+        return column.dtype.kind == "m"
+    return isinstance(_first(column), datetime.timedelta) and all(
+        isinstance(cell, datetime.timedelta) for cell in column.dropna()
+    )
+
+
+def _is_nested(column: pd.Series) -> bool:
+    return column.dtype.kind in "OV" and isinstance(_first(column), list | dict | set | np.ndarray)
+
+
+def _first(column: pd.Series) -> object:
+    return next((cell for cell in column if not is_scalar(cell) or pd.notna(cell)), None)
 
 
 def plain(column: pd.Series) -> pd.Series:
     """A copy of the column as float64, as text, or as categories of text."""
     column = column.reset_index(drop=True)
+    if _is_nested(column):
+        return pd.Series(np.full(len(column), np.nan))
     if isinstance(column.dtype, pd.CategoricalDtype):
-        # Numbers of which only some have value labels are judged like any other mixture.
+        # Categories of which only some are numbers are judged like any other mixture.
         if len(set(map(_is_number, column.cat.categories))) > 1:
             return plain(column.astype(object))
         return _as_text(column).astype("category")
-    if column.dtype.kind == "m":
-        return pd.Series(column.dt.total_seconds(), dtype=np.float64)
+    if is_timed(column):
+        return pd.Series(pd.to_timedelta(column).dt.total_seconds(), dtype=np.float64)
     if column.dtype.kind in "iuf":
         return pd.Series(column.to_numpy(np.float64, na_value=np.nan, copy=True), copy=False)
     if column.dtype == object and all(map(_is_number, column.dropna())):
@@ -54,6 +82,8 @@ def as_text(cell: object) -> str:
         return cell.decode(errors="replace")
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(cell, datetime.timedelta):
+        return durations.spell(cell.total_seconds())
     return str(cell)
 
 

@@ -13,6 +13,7 @@ from reportgen.data.cells import Request
 from reportgen.data.kinds import marks
 from reportgen.data.kinds.numbers import form
 from reportgen.data.names import all_matches, shorten, tidy
+from reportgen.data.sources import headers
 from reportgen.data.table import Note
 from reportgen.errors import ReportgenError
 
@@ -22,6 +23,7 @@ TAIL_ROWS = 60
 
 _REMARK = re.compile(r"[#*†%]+( |$)|//|\((\D|\d+ rows)")
 _CAPTION = re.compile(r"(notes?|sources?|legend|key)\b.{0,12}:", re.I)
+_LONE_ID = re.compile(r"\S*\w\S*")
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.*[/%°$€£²³].*|-+|[kmcµn]?(g|m|l|s|pa|w|j|v)|t|h|ha|min|yrs?|years|days|usd|eur",
     re.I,
@@ -110,6 +112,8 @@ class Layout(NamedTuple):
     above: list[Row]
     between: list[Row]
     """Units or rules between the header and the data."""
+    stacked: tuple[int, ...] = ()
+    """The places of the rows that make up the header, if it has several."""
 
     @property
     def names(self) -> list[str]:
@@ -117,7 +121,8 @@ class Layout(NamedTuple):
 
     def ledger(self, unit: str, below: Sequence[Row]) -> tuple[Note, ...]:
         skipped = {"above": self.above, "between": self.between, "below": below}
-        return tuple(
+        stacked = [Note("stacked_header", {"unit": unit, "places": self.stacked})]
+        return tuple(stacked if self.stacked else ()) + tuple(
             Note(
                 f"text_{side}",
                 {
@@ -154,26 +159,74 @@ def find_layout(head: Sequence[Row], request: Request, unit: str) -> Layout:
     # In a roster, ids that look like numbers say nothing of where the header is.
     all_text = any(all_matches(request.text, row.cells) for row in head[:HEAD_ROWS])
     profile = Profile([row for row in head if row.place >= start] or head, all_text)
-    if settings.header_line is None:
-        header = _find_header(head, profile, request, unit)
-    else:
+    described = _survey_descriptions(head)
+    if settings.header_line is not None:
         header = _given_header(head, settings.header_line, request.name, unit)
+    else:
+        header = head[0] if described else _find_header(head, profile, request, unit)
     later = [row for row in head if row.place > header.place]
     if settings.first_line:
         between = [row for row in later if row.place < settings.first_line]
     else:
-        between = _subheadings(later, profile)
+        between = [row for row in later if row in described] or _subheadings(later, profile)
     first = max(settings.first_line or 0, max(row.place for row in (header, *between)) + 1)
-    return Layout(header, first, profile, [r for r in head if r.place < header.place], between)
+    layout = Layout(header, first, profile, [r for r in head if r.place < header.place], between)
+    return layout if settings.header_line is not None or described else _stacked(layout, later[:1])
 
 
-def find_notes(tail: Sequence[Row], layout: Layout, settings: ReadingSettings) -> list[Row]:
+def _survey_descriptions(head: Sequence[Row]) -> Sequence[Row]:
+    """Qualtrics puts each question's wording and then its import id under the names."""
+    ids = len(head) > 2 and all(cell.startswith('{"ImportId"') for cell in head[2].filled)
+    return head[1:3] if ids else ()
+
+
+def _stacked(layout: Layout, following: Sequence[Row]) -> Layout:
+    """With a header of several rows, where one alone leaves columns with no name or the same."""
+    header, used = layout.header, layout.profile.used
+    if not header.cells or headers.is_complete(header.cells, used):
+        return layout
+    wordy = [
+        row for row in following if set(layout.profile.tally(row)) - {Kind.BLANK} == {Kind.WORD}
+    ]
+    near = {row.place: row for row in (*layout.above, header, *wordy, *layout.between)}
+    for top, bottom in ((-1, 0), (0, 1), (-2, 0), (-1, 1)):
+        places = tuple(range(header.place + top, header.place + bottom + 1))
+        rows = [near[place] for place in places if place in near]
+        if len(rows) < len(places) or not all(_heads_columns(row, layout) for row in rows):
+            continue
+        names = headers.combine([row.cells for row in rows])
+        if headers.is_complete(names, used):
+            return layout._replace(
+                header=Row(header.place, names),
+                first=max(layout.first, places[-1] + 1),
+                above=[row for row in layout.above if row not in rows],
+                between=[row for row in layout.between if row not in rows],
+                stacked=places,
+            )
+    return layout
+
+
+def _heads_columns(row: Row, layout: Layout) -> bool:
+    """As against a title, a remark or a rule."""
+    rule = not any(map(str.isalnum, "".join(row.cells)))
+    return len(row.filled) > 1 and not rule and not _is_remark(row, layout.profile)
+
+
+def find_notes(tail: Sequence[Row], layout: Layout, request: Request) -> list[Row]:
     """The rows below the table, among the last ones that are not blank."""
     rows = [row for row in tail if row.place >= layout.first and row.filled]
-    if settings.last_line:
-        return [row for row in rows if row.place > settings.last_line]
+    if last := request.settings.last_line:
+        return [row for row in rows if row.place > last]
     profile = layout.profile
-    data = [i for i, row in enumerate(rows) if profile.fits(row) and not _is_remark(row, profile)]
+    text = all_matches(request.text[:1], layout.names)
+    keys = [j for j, name in enumerate(layout.names) if name in text]
+
+    def is_data(row: Row) -> bool:
+        # A lone word in the first of the columns that stay text is an id with nothing beside it.
+        keyed = any(_LONE_ID.fullmatch(row.cells[j]) for j in keys if j < len(row.cells))
+        return (keyed or profile.fits(row)) and not _is_remark(row, profile)
+
+    data = [i for i, row in enumerate(rows) if is_data(row)]
     if not data:
         return []
     for i in range(data[-1] + 1, len(rows)):

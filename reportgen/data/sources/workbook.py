@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
 from itertools import islice
 
 import numpy as np
@@ -9,24 +10,27 @@ import pandas as pd
 from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 
 from reportgen.data import limits
-from reportgen.data.cells import Cells, Request, name_columns
-from reportgen.data.names import matches
+from reportgen.data.cells import Cells, Request, name_columns, unnamed
+from reportgen.data.names import matches, tidy
 from reportgen.data.sources.extent import check_extent
-from reportgen.data.sources.frames import as_text, plain
+from reportgen.data.sources.frames import as_text, is_timed, plain
 from reportgen.data.sources.layout import (
     HEAD_ROWS,
     TAIL_ROWS,
+    Layout,
     Row,
     find_layout,
     find_notes,
     take_head,
 )
+from reportgen.data.sources.markup import Range, read_markup
 from reportgen.data.table import Fact, Note
 from reportgen.errors import ReportgenError, nearest
 
@@ -39,26 +43,44 @@ def read_workbook(data: bytes, request: Request) -> Cells:
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheet, ledger = _choose_sheet(book, request)
     source = f'{request.name}, sheet "{sheet.name}"'
-    grid = _grid(sheet)
+    markup = read_markup(data, sheet.name)
+    grid = _grid(sheet, markup.merged)
     head = take_head(_rows(grid, range(len(grid))), request.settings)
     layout = find_layout(head, request._replace(name=source), "row")
     filled = np.array([any(map(_is_filled, cells)) for cells in grid])
     tail = list(_rows(grid, np.flatnonzero(filled)[-TAIL_ROWS:].tolist()))
-    below = find_notes(tail, layout, request.settings)
+    below = find_notes(tail, layout, request)
     last = request.settings.last_line or (below[0].place - 1 if below else len(grid))
     last = int(np.flatnonzero(filled[:last]).max(initial=-1)) + 1
     if last < layout.first:
         raise ReportgenError(f"{source} has a header but no rows of data.")
     body = slice(layout.first - 1, last)
-    columns = [
-        plain(pd.Series([cell if _is_filled(cell) else None for cell in cells], dtype=object))
+    given = [
+        pd.Series([cell if _has_value(cell) else None for cell in cells], dtype=object)
         for cells in zip(*grid[body], strict=True)
     ]
-    named = name_columns(layout.names, columns, f"{source}, row {layout.header.place}")
-    ledger += layout.ledger("row", below) + named.ledger
+    named = name_columns(
+        layout.names, list(map(plain, given)), f"{source}, row {layout.header.place}"
+    )
     places = np.arange(layout.first, last + 1)
+    ledger += layout.ledger("row", below) + named.ledger
+    ledger += tuple(_cell_notes(layout, grid[body], given))
     cells = Cells(named.columns, source, "row", places, ledger, named.row_names)
+    cells = cells.noting("hidden_rows", np.isin(places, markup.hidden) & filled[body])
     return cells.noting("blank_rows", ~filled[body]).without(~filled[body])
+
+
+def _cell_notes(layout: Layout, body: Grid, given: list[pd.Series]) -> Iterator[Note]:
+    for j, (header, column) in enumerate(zip(layout.names, given, strict=False)):
+        name = (tidy(header) or unnamed(j + 1),)
+        if is_timed(column):
+            yield Note("durations", {"columns": name})
+        gaps = np.flatnonzero(column.isna()).tolist()
+        errors = {i + layout.first: cell for i in gaps if isinstance(cell := body[i][j], CellError)}
+        if errors:
+            marks = tuple(sorted({cell.value for cell in errors.values()}))
+            rows = tuple(errors)
+            yield Note("cell_errors", {"columns": name, "marks": marks, "sheet_rows": rows})
 
 
 def _choose_sheet(
@@ -102,18 +124,19 @@ def _sheet_name(wanted: str | int, names: Sequence[str], book: str) -> str:
     raise ReportgenError(f'{book} has no sheet "{wanted}". {nearest(str(wanted), names)}')
 
 
-def _grid(sheet: CalamineSheet) -> Grid:
+def _grid(sheet: CalamineSheet, merged: Iterable[Range]) -> Grid:
     """All cells from A1 on. A cell that is merged down a column stands in each of its rows."""
     limits.SHEET_CELLS.check((sheet.total_height + 1) * (sheet.total_width + 1), sheet.name)
-    grid: Grid = [list(cells) for cells in sheet.to_python(skip_empty_area=False)]
-    for (top, left), (bottom, right) in _merged_ranges(sheet):
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    grid: Grid = [list(cells) for cells in rows]
+    for (top, left), (bottom, right) in (*_merged_ranges(sheet), *merged):
         for cells in grid[top + 1 : bottom + 1]:
             if left == right < len(cells):
                 cells[left] = grid[top][left]
     return grid
 
 
-def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+def _merged_ranges(sheet: CalamineSheet) -> list[Range]:
     try:
         return sheet.merged_cell_ranges or []
     except MergedCellsNotSupported:
@@ -121,7 +144,18 @@ def _merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[in
 
 
 def _rows(grid: Grid, positions: Iterable[int]) -> Iterator[Row]:
-    return (Row(i + 1, [as_text(cell).strip() for cell in grid[i]]) for i in positions)
+    return (Row(i + 1, list(map(_shown, grid[i]))) for i in positions)
+
+
+def _shown(cell: object) -> str:
+    """For finding the table, an error is a missing value and a duration is a number."""
+    if isinstance(cell, timedelta):
+        return as_text(cell.total_seconds())
+    return "#N/A" if isinstance(cell, CellError) else as_text(cell).strip()
+
+
+def _has_value(cell: object) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else type(cell) is not CellError
 
 
 def _is_filled(cell: object) -> bool:

@@ -116,4 +116,7 @@ def _renamed(table: Table, found: Mapping[str, str]) -> Table:
         frame=table.frame[list(sources.values())].set_axis(list(sources), axis="columns"),
         roles={name: role for name, role in table.roles.items() if name not in found.values()},
         faults={name: table.faults[old] for name, old in sources.items() if old in table.faults},
+        readings={
+            name: table.readings[old] for name, old in sources.items() if old in table.readings
+        },
     )

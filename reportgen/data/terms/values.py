@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from reportgen.config.reading import ReadingSettings
 from reportgen.data import limits
-from reportgen.data.kinds import levels, marks
+from reportgen.data.kinds import durations, labelled, levels, marks
 from reportgen.data.kinds.dates import are_dates, as_days
 from reportgen.data.kinds.numbers import spell
 from reportgen.data.names import shorten, tidy
@@ -25,6 +25,8 @@ def numbers_of(table: Table, name: str, rows: Positions) -> Array:
     column = table.frame[name]
     if column.dtype == np.float64:
         values: Array = column.to_numpy()
+    elif (measured := as_measured(table, name)) is not None:
+        values = measured
     elif are_dates(column.cat.categories.tolist()):
         values = as_days(column, table.name)
     elif column.isna().all():
@@ -39,6 +41,19 @@ def numbers_of(table: Table, name: str, rows: Positions) -> Array:
             "Take it out of `categorical`, or store it as numbers."
         )
     return values if len(rows) == len(values) else values[rows]
+
+
+def as_measured(table: Table, name: str) -> Array | None:
+    """A labelled scale as its codes, or times as seconds. None for any other column of levels."""
+    column, reading = table.frame[name], table.readings.get(name)
+    if column.dtype == np.float64 or name in table.faults or not column.count():
+        return None
+    texts = list(map(_text, column.cat.categories))
+    if reading and reading.value_labels:
+        numbers = labelled.codes_of(texts, reading)
+    else:
+        numbers = durations.in_seconds(texts)
+    return None if numbers is None else np.append(numbers, np.nan)[column.cat.codes.to_numpy()]
 
 
 def evaluated(table: Table, factor: Factor, rows: Positions) -> Array:
@@ -67,7 +82,10 @@ def level_counts(table: Table, name: str, rows: Positions) -> dict[str, int]:
     limits.LEVELS.check(len(distinct), f"Column {name}")
     texts = list(map(_text, distinct))
     counts = dict(zip(texts, np.bincount(codes[codes >= 0]).tolist(), strict=True))
-    return {level: counts[level] for level in levels.in_order(texts)}
+    ordered = levels.in_order(texts)
+    if (reading := table.readings.get(name)) and (by_label := reading.codes):
+        ordered.sort(key=lambda level: by_label[level] if level in by_label else float(level))
+    return {level: counts[level] for level in ordered}
 
 
 def level_codes(
