@@ -7,6 +7,8 @@ from reportgen.analysis import Analysis
 from reportgen.data import Design, Note, Table
 from reportgen.data.names import all_matches, shorten
 from reportgen.data.privacy import columns_of, private_notes, public_notes
+from reportgen.progress import log
+from reportgen.render.environment import render
 
 MOST_NAMED_ROWS = 5
 
@@ -18,14 +20,25 @@ def with_notes(analysis: Analysis, later: Mapping[str, Table]) -> Analysis:
     if slopes := tuple(name for name in design.possible_codes if name in analysis.model.terms):
         public.append(Note("possible_codes", {"columns": slopes}))
     for use, table in later.items():
-        public += later_notes(table, design, use)
+        public += _later_notes(table, design, use)
         private += _about(table, use, private_notes(table.ledger))
     private += _names_of_noted_rows(analysis)
     design = replace(design, ledger=tuple(public), private_ledger=tuple(private))
     return replace(analysis, design=design, labels=_variable_labels(design) | analysis.labels)
 
 
-def later_notes(table: Table, design: Design, use: str) -> list[Note]:
+def tell_of_new_rows(table: Table, analysis: Analysis) -> list[str]:
+    """Log the ledger of rows that come after the report is made, and return its sentences."""
+    sentences = [
+        render("handout/note.txt", analysis.settings, entry=note).strip()
+        for note in _later_notes(table, analysis.design, "new rows")
+    ]
+    for sentence in sentences:
+        log.info("%s", sentence)
+    return sentences
+
+
+def _later_notes(table: Table, design: Design, use: str) -> list[Note]:
     """What was done to a later file's layout, and to those of its columns that are needed."""
     needed = [v.name for v in design.variables if use == "test rows" or v.role != "response"]
     used = all_matches(needed, table.columns)

@@ -9,6 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from reportgen.analysis import Analysis, forecast
+from reportgen.api.ledger import tell_of_new_rows
 from reportgen.api.tables import Data, as_table
 from reportgen.files.fingerprints import contents_digest, digest
 from reportgen.files.folder import OutputFolder, claim, report_files
@@ -52,8 +53,10 @@ class Report(Analysis):
 
     def predict(self, data: Data) -> pd.DataFrame:
         """The chosen model's predictions for new rows, with intervals."""
-        table = as_table(data, self.settings.for_other_files(), "new rows")
-        return frames.predictions(forecast(self.design, self.model, table))
+        table = as_table(data, self.settings, "new rows", like=self.design.readings)
+        predictions = frames.predictions(forecast(self.design, self.model, table))
+        predictions.attrs["ledger"] = tell_of_new_rows(table, self)
+        return predictions
 
     def files(self, formats: str | Iterable[str] | None = None) -> dict[str, bytes]:
         """The contents of each output file, by name."""

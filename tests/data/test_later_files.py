@@ -104,3 +104,12 @@ def test_a_bad_cell_is_the_fault_of_its_own_part_and_is_placed_there(tmp_path):
     parts = [part_of(table, np.arange(24) // 4 == k, ReadingSettings()) for k in (1, 5)]
     assert (parts[0].frame.rain.tolist(), parts[0].faults) == (FARMS.rain[4:8].tolist(), {})
     assert 'line 24: "dry"' in parts[1].faults["rain"]
+
+
+def test_predict_reads_as_the_data_were_read_and_keeps_its_ledger():
+    frame = FARMS.assign(rain=[f"{value} mm" for value in FARMS.rain])
+    report = reportgen.analyze(frame, response="yield", resample=False)
+    found = report.predict(frame[:2])
+    np.testing.assert_allclose(found.predicted, report.residuals.fitted[:2])
+    assert found.attrs["ledger"][0].startswith("For the new rows: In column rain, “mm” was removed")
+    assert "is in cm" in refusal(report.predict, frame[:1].assign(rain="6 cm"))
