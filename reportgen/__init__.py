@@ -11,10 +11,10 @@ from reportgen.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from reportgen.api import Report, analyze
+    from reportgen.api.search import best_subset, best_subsets
     from reportgen.batch.reports import run_batch
     from reportgen.handout import make_handout
     from reportgen.stats.fit import Undefined
-    from reportgen.stats.search.public import best_subset, best_subsets
 
 __all__ = [
     "Report",
@@ -32,8 +32,8 @@ _MODULES = {
     "Report": "api",
     "analyze": "api",
     "Undefined": "stats.fit",
-    "best_subset": "stats.search.public",
-    "best_subsets": "stats.search.public",
+    "best_subset": "api.search",
+    "best_subsets": "api.search",
     "make_handout": "handout",
     "run_batch": "batch.reports",
 }

@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
-from reportgen import ReportgenError, best_subset, best_subsets
+from reportgen import ReportgenError, analyze, best_subset, best_subsets
 from tests.stats.search.brute import simulated
 
 X, Y = simulated(0, 40, 5, 2)
@@ -41,6 +41,25 @@ def test_a_categorical_column_is_one_term(frame, dtype, intercept):
     expected = smf.wls(formula, frame.assign(y=Y), weights=weights).fit()
     assert (full.terms, full.p) == (("rain", "sun", "wind", "soil"), 6)
     assert full.ss_res == pytest.approx(expected.ssr)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_factor_has_the_levels_that_a_report_gives_it(frame, intercept):
+    expected = smf.ols(f"y ~ {int(intercept)} + rain + sun + wind + soil", frame.assign(y=Y)).fit()
+    frame.loc[:3, "soil"] = frame.soil[:4].str.title() + " "
+    report = analyze(frame.assign(y=Y), response="y", intercept=intercept, resample=False)
+    for full in (
+        best_subsets(frame, Y, intercept=intercept).by_size[-1],
+        report.selection.source.full,
+    ):
+        assert (full.p, full.ss_res) == (6, pytest.approx(expected.ssr))
+
+
+def test_every_row_and_column_is_used_as_given_whatever_it_looks_like():
+    columns = {"id": range(40), "": ["1", "2", "3", "4"] * 10, "depth": with_gap(X[:, 0], -999)}
+    columns |= {"site": ["Hill", "Total"] * 19 + ["Total"] * 2, "land": "UK", 7: X[:, 1] > 0}
+    full = best_subsets(pd.DataFrame(columns, index=range(80, 0, -2)), Y).by_size[-1]
+    assert (full.terms, full.n, full.p) == (("id", "", "depth", "site", "7"), 40, 8)
 
 
 def test_constraints_hold_in_every_subset(frame):
@@ -92,6 +111,8 @@ def with_gap(values, value=np.nan):
         ({"X": pd.DataFrame({"a": with_gap(Y)})}, 'Column "a" of X has a missing'),
         ({"X": pd.DataFrame({"a": ["u", None] * 20})}, 'Column "a" of X has a missing'),
         ({"X": pd.DataFrame({"a": ["u", 1.5] * 20})}, "neither numbers alone nor text alone"),
+        ({"X": pd.DataFrame({"a": pd.to_datetime([0, 1] * 20)})}, "neither numbers alone"),
+        ({"X": pd.DataFrame({"a": ["u", "v", "n/a", "u"] * 10})}, "value in row 2, counting"),
         ({"X": pd.DataFrame({"id": Y.astype(str)})}, "different text in every row"),
         ({"X": pd.DataFrame(X[:, :2], columns=["a", "a"])}, 'Two terms are called "a"'),
         ({"X": pd.DataFrame(X), "y": pd.Series(Y)[::-1]}, "different indexes"),

@@ -1,23 +1,27 @@
-"""The search on plain arrays and data frames."""
+"""Best-subset search on an array or a data frame, for callers that want no report."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
 from numbers import Integral, Real
 from typing import TypedDict, Unpack
 
 from numpy.typing import ArrayLike
 
+from reportgen.api.search_terms import TermMatrix, term_matrix, vector
 from reportgen.errors import ReportgenError, nearest
 from reportgen.progress import progress
 from reportgen.stats.blas import one_blas_thread
 from reportgen.stats.criteria import CRITERIA
-from reportgen.stats.fit import Undefined
+from reportgen.stats.fit import Subset, Undefined, plus
 from reportgen.stats.limits import check_forced, space_for
 from reportgen.stats.observations import Observations
 from reportgen.stats.search.budget import Meter
 from reportgen.stats.search.driver import table, winner
-from reportgen.stats.search.inputs import observations, parents_of, positions
 from reportgen.stats.search.results import Subsets, Winner
 from reportgen.stats.space import Space
+
+Hierarchy = Mapping[Hashable, Iterable[Hashable] | str]
 
 BUDGET = 120_000.0
 
@@ -30,21 +34,14 @@ NO_WINNER = {
 
 
 class Constraints(TypedDict, total=False):
-    """Columns go by a data frame's labels, or else by position from 0 or as "x0", "x1" and so on.
-
-    A term goes by its column or its group.
-    """
+    """The options that both searches take. docs/search.md gives their meanings."""
 
     include: Iterable[Hashable] | str
-    """Terms that are in every model."""
     groups: Mapping[str, Iterable[Hashable]]
-    """For each group's name, the columns that enter and leave together."""
-    hierarchy: Mapping[Hashable, Iterable[Hashable] | str]
-    """For a term, the terms without which it may not be in a model."""
+    hierarchy: Hierarchy
     weights: ArrayLike | None
     intercept: bool
     max_size: int | None
-    """The most terms in a model, the included ones too."""
 
 
 def best_subsets(
@@ -56,7 +53,7 @@ def best_subsets(
     threads: int | None = None,
     **constraints: Unpack[Constraints],
 ) -> Subsets:
-    """The `keep` subsets of each size with the least residual sum of squares.
+    """Find the `keep` subsets of each size with the least residual sum of squares.
 
     A categorical or text column of a data frame is one term. Other keywords are `include`,
     `groups`, `hierarchy`, `weights`, `intercept` and `max_size`. A unit of `budget` is about a
@@ -78,14 +75,13 @@ def best_subset(
     threads: int | None = None,
     **constraints: Unpack[Constraints],
 ) -> Winner:
-    """The subset that "bic", "aic", "aicc", "cp", "adj_r2" or "press" picks.
+    """Find the subset that a criterion, such as "bic", "aic", "cp", "adj_r2" or "press", picks.
 
     The other arguments are those of `best_subsets`.
     """
     if criterion not in CRITERIA:
-        raise ReportgenError(
-            f'"{criterion}" is not a criterion. {nearest(str(criterion), CRITERIA)}'
-        )
+        offer = nearest(str(criterion), CRITERIA)
+        raise ReportgenError(f'"{criterion}" is not a criterion. {offer}')
     _check_options(budget, threads, constraints)
     with one_blas_thread(), progress("Searching subsets", budget) as advance:
         obs, space = _problem(X, y, constraints)
@@ -111,15 +107,41 @@ def _check_options(budget: float, threads: int | None, given: Constraints) -> No
 
 
 def _problem(x: ArrayLike, y: ArrayLike, given: Constraints) -> tuple[Observations, Space]:
-    obs, labels = observations(
-        x, y, given.get("groups", {}), given.get("weights"), bool(given.get("intercept", True))
-    )
-    parents = parents_of(labels, given.get("hierarchy", {}), obs.names)
-    included = positions(labels, given.get("include", ()), "include")
-    forced = tuple(sorted(set(included).union(*(parents[term] for term in included))))
+    intercept = bool(given.get("intercept", True))
+    terms = term_matrix(x, intercept)
+    terms = terms.grouped(groups) if (groups := given.get("groups")) else terms
+    for name in (name for name, count in Counter(terms.names).items() if count > 1):
+        raise ReportgenError(f'Two terms are called "{name}". Rename one of them.')
+    response, weights = vector(y, "y", x, len(terms.x)), given.get("weights")
+    w = None if weights is None else vector(weights, "weights", x, len(terms.x))
+    if w is not None and (least := w.min()) <= 0:
+        raise ReportgenError(f"The weight in row {w.argmin()} is {least:g}. All must be positive.")
+    obs = Observations.of(terms.x, response, terms.names, terms.widths, w, intercept)
+    if obs.null.ss_res == 0:
+        raise ReportgenError("y is constant, so there is nothing to explain.")
+    parents = _parents(terms, given.get("hierarchy", {}))
+    included = terms.positions(given.get("include", ()), "include")
+    forced = plus((), *included, *(parent for term in included for parent in parents[term]))
     space = space_for(obs, parents, forced, given.get("max_size"))
     check_forced(obs, space)
     return obs, space
+
+
+def _parents(terms: TermMatrix, hierarchy: Hierarchy) -> tuple[Subset, ...]:
+    """For each term, list the terms that it needs, and those that they need in turn."""
+    needed = (terms.positions(parents, "hierarchy") for parents in hierarchy.values())
+    direct = dict(zip(terms.positions(hierarchy, "hierarchy"), needed, strict=True))
+    parents: list[Subset] = [()] * len(terms.names)
+    try:
+        for term in TopologicalSorter(direct).static_order():
+            for parent in direct.get(term, ()):
+                parents[term] = plus(parents[term], parent, *parents[parent])
+    except CycleError as error:
+        circle = " → ".join(terms.names[term] for term in error.args[1])
+        raise ReportgenError(
+            f"`hierarchy` goes in a circle: {circle}.\nPut terms that need each other in `groups`."
+        ) from None
+    return tuple(parents)
 
 
 def _check_count(name: str, value: object, least: int) -> None:
