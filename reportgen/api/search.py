@@ -17,7 +17,7 @@ from reportgen.stats.fit import Subset, Undefined, plus
 from reportgen.stats.limits import check_forced, space_for
 from reportgen.stats.observations import Observations
 from reportgen.stats.search.budget import Meter
-from reportgen.stats.search.driver import table, winner
+from reportgen.stats.search.driver import best_by_size, winner
 from reportgen.stats.search.results import Subsets, Winner
 from reportgen.stats.space import Space
 
@@ -33,7 +33,7 @@ NO_WINNER = {
 }
 
 
-class Constraints(TypedDict, total=False):
+class SearchOptions(TypedDict, total=False):
     """The options that both searches take. docs/search.md gives their meanings."""
 
     include: Iterable[Hashable] | str
@@ -51,7 +51,7 @@ def best_subsets(
     *,
     budget: float = BUDGET,
     threads: int | None = None,
-    **constraints: Unpack[Constraints],
+    **constraints: Unpack[SearchOptions],
 ) -> Subsets:
     """Find the `keep` subsets of each size with the least residual sum of squares.
 
@@ -63,7 +63,7 @@ def best_subsets(
     _check_options(budget, threads, constraints)
     with one_blas_thread(), progress("Searching subsets", budget) as advance:
         obs, space = _problem(X, y, constraints)
-        return table(obs, space, keep, Meter(budget, advance), threads)
+        return best_by_size(obs, space, keep, Meter(budget, advance), threads)
 
 
 def best_subset(
@@ -73,7 +73,7 @@ def best_subset(
     *,
     budget: float = BUDGET,
     threads: int | None = None,
-    **constraints: Unpack[Constraints],
+    **constraints: Unpack[SearchOptions],
 ) -> Winner:
     """Find the subset that a criterion, such as "bic", "aic", "cp", "adj_r2" or "press", picks.
 
@@ -94,9 +94,9 @@ def best_subset(
     return found
 
 
-def _check_options(budget: float, threads: int | None, given: Constraints) -> None:
-    for keyword in sorted(given.keys() - Constraints.__annotations__):
-        known = ["budget", "threads", *Constraints.__annotations__]
+def _check_options(budget: float, threads: int | None, given: SearchOptions) -> None:
+    known = ["budget", "threads", *SearchOptions.__annotations__]
+    for keyword in sorted(given.keys() - known):
         raise ReportgenError(f"`{keyword}` is not an option. {nearest(keyword, known)}")
     if not (isinstance(budget, Real) and budget > 0):
         raise ReportgenError(f"`budget` must be a positive number, not {budget!r}.")
@@ -106,7 +106,7 @@ def _check_options(budget: float, threads: int | None, given: Constraints) -> No
         _check_count("max_size", given["max_size"], 0)
 
 
-def _problem(x: ArrayLike, y: ArrayLike, given: Constraints) -> tuple[Observations, Space]:
+def _problem(x: ArrayLike, y: ArrayLike, given: SearchOptions) -> tuple[Observations, Space]:
     intercept = bool(given.get("intercept", True))
     terms = term_matrix(x, intercept)
     terms = terms.grouped(groups) if (groups := given.get("groups")) else terms

@@ -1,4 +1,4 @@
-"""The best subsets of every size, and each criterion's winner. docs/search.md gives the method."""
+"""Finds the best subsets of each size, and each criterion's winner. See docs/search.md."""
 
 from reportgen.stats.search.budget import DEFAULT_BUDGET
 from reportgen.stats.search.driver import search, winner

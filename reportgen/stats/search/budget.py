@@ -1,4 +1,4 @@
-"""Work, counted from the sizes of the matrices and never from a clock, so that results repeat.
+"""Work is counted from the sizes of the matrices and never from a clock, so that results repeat.
 
 One unit is about a millisecond of one core of a recent machine.
 """
@@ -17,7 +17,7 @@ NANOSECOND = 1e-6
 
 @dataclass
 class Meter:
-    """An allowance of work. What it spends is also reported to `on_spend`."""
+    """Counts work against an allowance, and reports what is spent to `on_spend`."""
 
     allowance: float
     on_spend: Callable[[float], object] = lambda work: None
@@ -32,7 +32,7 @@ class Meter:
         self.on_spend(work)
 
     def part(self, share: float, most: float = float("inf")) -> "Meter":
-        """A meter for a share of what is left of this one."""
+        """Make a meter for a share of what is left of this one."""
         return Meter(min(share * self.left, most), self.spend)
 
 
@@ -48,5 +48,5 @@ def press_work(obs: Observations, subset: Subset) -> float:
 
 
 def rows_work(obs: Observations, rows: PressRows) -> float:
-    """Of making `rows`."""
+    """Estimate the work of making `rows`."""
     return 4 * press_work(obs, obs.full.subset) if len(rows.summary) else 0.0

@@ -9,33 +9,32 @@ from reportgen.progress import progress
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit, Subset, Undefined
 from reportgen.stats.observations import Observations
-from reportgen.stats.search.allowed import is_allowed
 from reportgen.stats.search.budget import DEFAULT_BUDGET, Meter
-from reportgen.stats.search.enumerating import MOST_TERMS, Enumerating
-from reportgen.stats.search.goals import BySize
+from reportgen.stats.search.exhaustive import MOST_TERMS, Exhaustive
+from reportgen.stats.search.goals import SizeGoal, is_allowed
 from reportgen.stats.search.results import SearchResult, Subsets, Winner
-from reportgen.stats.search.winners import ByCriterion, ByPress
+from reportgen.stats.search.winners import CriterionGoal, PressGoal
 from reportgen.stats.space import Space
 
 RIVALS = 4
 
 CRITERION_SHARE = 0.125
-"""The most of the budget for a criterion on SS_Res and p. These go first, and seldom need much."""
+"""A criterion on SS_Res and p may spend this share of the budget. These criteria go first."""
 
 TABLE_SHARE = 0.8
-"""Of what they leave."""
+"""The best subsets of each size may spend this share of what those criteria leave."""
 
 PRESS_SHARE = 0.2
-CATCH_UP_SHARE = 0.05
-"""For trying in each unproven criterion what the other searches found."""
+EXCHANGE_SHARE = 0.05
+"""An unproven criterion may spend this share on trying what the other searches found."""
 
 
-class Method(Protocol):
-    """Shows a goal the subsets that matter to it, and raises its floors. `known` are allowed."""
+class SearchMethod(Protocol):
+    """Shows a goal its best subsets and raises its floors, given some `known` allowed fits."""
 
-    def by_size(self, goal: BySize, known: Sequence[Fit], meter: Meter) -> None: ...
-    def by_criterion(self, goal: ByCriterion, known: Sequence[Fit], meter: Meter) -> None: ...
-    def by_press(self, goal: ByPress, known: Sequence[Fit], meter: Meter) -> None: ...
+    def by_size(self, goal: SizeGoal, known: Sequence[Fit], meter: Meter) -> None: ...
+    def by_criterion(self, goal: CriterionGoal, known: Sequence[Fit], meter: Meter) -> None: ...
+    def by_press(self, goal: PressGoal, known: Sequence[Fit], meter: Meter) -> None: ...
 
 
 def search(
@@ -46,33 +45,33 @@ def search(
     budget: float = DEFAULT_BUDGET,
     starts: Sequence[Subset] = (),
 ) -> SearchResult:
-    """The best `keep` subsets of every size, and each criterion's winner with its rivals.
+    """Find the best `keep` subsets of every size, and each criterion's winner with its rivals.
 
     No result is worse than an allowed one of `starts`.
     """
     with _method(obs, space) as method, progress("Searching subsets", budget) as advance:
         meter, given = Meter(budget, advance), _known(obs, space, starts)
-        known, table = list(given), BySize(obs, space, keep)
-        pursuits: dict[str, tuple[ByCriterion, Meter]] = {}
+        known, table = list(given), SizeGoal(obs, space, keep)
+        goals: dict[str, tuple[CriterionGoal, Meter]] = {}
 
-        def pursue(needs_rows: bool, share: float) -> None:
+        def find_winners(needs_rows: bool, share: float) -> None:
             for key in (key for key in CRITERIA if CRITERIA[key].needs_rows == needs_rows):
                 part = meter.part(1, share * budget)
-                goal = _pursue(method, obs, space, key, RIVALS, known, part)
-                goal.catch_up(given, Meter(inf, part.spend))
+                goal = _search_for(method, obs, space, key, RIVALS, known, part)
+                goal.try_fits(given, Meter(inf, part.spend))
                 known.extend(goal.fits)
-                pursuits[key] = goal, part
+                goals[key] = goal, part
 
-        pursue(False, CRITERION_SHARE)
+        find_winners(False, CRITERION_SHARE)
         method.by_size(table, known, meter.part(TABLE_SHARE))
         known.extend(table.fits())
-        pursue(True, PRESS_SHARE)
-        table.absorb_fits(known, meter)
-        for goal, part in pursuits.values():
-            goal.catch_up(known, Meter(CATCH_UP_SHARE * budget, part.spend))
-        winners = {key: pursuits[key][0].result(pursuits[key][1]) for key in CRITERIA}
+        find_winners(True, PRESS_SHARE)
+        table.update_from_fits(known, meter)
+        for goal, part in goals.values():
+            goal.try_fits(known, Meter(EXCHANGE_SHARE * budget, part.spend))
+        winners = {key: goals[key][0].result(goals[key][1]) for key in CRITERIA}
         subsets = table.result(meter)
-    return SearchResult(subsets, winners, isinstance(method, Enumerating), meter.spent)
+    return SearchResult(subsets, winners, isinstance(method, Exhaustive), meter.spent)
 
 
 def winner(
@@ -85,32 +84,34 @@ def winner(
     threads: int | None = None,
     on_spend: Callable[[float], object] = lambda work: None,
 ) -> Winner | Undefined:
-    """One criterion's winner, with no rivals. It reads rows only if the criterion needs them."""
+    """Find one criterion's winner, with no rivals. Only PRESS makes this read the data's rows."""
     meter, known = Meter(budget, on_spend), _known(obs, space, starts)
     with _method(obs, space, threads) as method:
-        goal = _pursue(method, obs, space, criterion, 0, known, meter)
-    goal.catch_up(known, Meter(inf, meter.spend))
+        goal = _search_for(method, obs, space, criterion, 0, known, meter)
+    goal.try_fits(known, Meter(inf, meter.spend))
     return goal.result(meter)
 
 
-def table(obs: Observations, space: Space, keep: int, meter: Meter, threads: int | None) -> Subsets:
-    """The best `keep` subsets of every size, and no winners."""
-    goal = BySize(obs, space, keep)
+def best_by_size(
+    obs: Observations, space: Space, keep: int, meter: Meter, threads: int | None
+) -> Subsets:
+    """Find the best `keep` subsets of every size, and no winners."""
+    goal = SizeGoal(obs, space, keep)
     with _method(obs, space, threads) as method:
         method.by_size(goal, _known(obs, space, ()), meter)
     return goal.result(meter)
 
 
 @contextmanager
-def _method(obs: Observations, space: Space, threads: int | None = None) -> Iterator[Method]:
+def _method(obs: Observations, space: Space, threads: int | None = None) -> Iterator[SearchMethod]:
     if len(obs.names) - len(space.forced) <= MOST_TERMS:
-        yield Enumerating(obs, space)
+        yield Exhaustive(obs, space)
         return
-    from reportgen.stats.search.branching import Branching
-    from reportgen.stats.search.engine import mapper
+    from reportgen.stats.search.branch_and_bound import BranchAndBound
+    from reportgen.stats.search.engine import thread_map
 
-    with mapper(threads) as spread:
-        yield Branching(obs, space, spread)
+    with thread_map(threads) as parallel_map:
+        yield BranchAndBound(obs, space, parallel_map)
 
 
 def _known(obs: Observations, space: Space, starts: Sequence[Subset]) -> list[Fit]:
@@ -118,17 +119,17 @@ def _known(obs: Observations, space: Space, starts: Sequence[Subset]) -> list[Fi
     return [obs.fit(subset) for subset in (space.forced, *allowed)]
 
 
-def _pursue(
-    method: Method,
+def _search_for(
+    method: SearchMethod,
     obs: Observations,
     space: Space,
     key: str,
     rivals: int,
     known: Sequence[Fit],
     meter: Meter,
-) -> ByCriterion:
+) -> CriterionGoal:
     if CRITERIA[key].needs_rows:
-        method.by_press(by_press := ByPress(obs, space, key, rivals), known, meter)
+        method.by_press(by_press := PressGoal(obs, space, key, rivals), known, meter)
         return by_press
-    method.by_criterion(goal := ByCriterion(obs, space, key, rivals), known, meter)
+    method.by_criterion(goal := CriterionGoal(obs, space, key, rivals), known, meter)
     return goal

@@ -1,4 +1,4 @@
-"""Every subset of a few terms at once, in numpy.
+"""Fits every subset of a few terms at once, in numpy.
 
 Each optional term doubles a stack of matrices: one half passes over the term, and the other has it
 projected out of the columns still to come. In the end only each subset's residual is left.
@@ -20,18 +20,18 @@ CHUNK_CELLS = 1 << 18
 Number = TypeVar("Number", bound=np.generic)
 
 
-class Step(NamedTuple):
+class Projection(NamedTuple):
     """The column operations that take one term into every model of the stack."""
 
     optional: bool
     normaliser: Array
     """Turns the term's columns into orthonormal ones, and dependent ones into zeros."""
     shares: Array
-    """How much of each of these every later column holds."""
+    """These are the later columns' coefficients on those orthonormal ones."""
 
 
 class Enumeration:
-    """SS_Res, on the scale of `obs.r`, and rank of each subset.
+    """Holds each subset's rank, and its SS_Res on the scale of `obs.r`.
 
     Model i holds the forced terms, and optional[j] if bit j of i is set.
     """
@@ -42,7 +42,7 @@ class Enumeration:
         optional = (term for term in range(len(obs.names)) if term not in space.forced)
         self.optional = sorted(optional, key=lambda term: -obs.widths[term])
         self.columns = np.append(obs.columns([*space.forced, *self.optional]), -1)
-        self.steps: list[Step] = []
+        self.steps: list[Projection] = []
         self.ss, self.rank = self._fit_all()
         self.holds = (np.arange(len(self.ss)) >> np.arange(len(self.optional))[:, None]) & 1
         self.size = self.holds.sum(0) + len(space.forced)
@@ -53,7 +53,7 @@ class Enumeration:
         return tuple(sorted((*self.space.forced, *chosen)))
 
     def best(self, bins: Indices, count: int) -> Indices:
-        """The `count` allowed models with the least SS_Res in each bin."""
+        """Find the `count` allowed models with the least SS_Res in each bin."""
         models = self.allowed[np.argsort(self.ss[self.allowed])]
         ss = self.ss[models]
         if (tied := ss[1:] * (1 - TIE) <= ss[:-1]).any():
@@ -68,7 +68,7 @@ class Enumeration:
         return models[np.lexsort((-earliness, self.size[models], bins[models], key))]
 
     def residuals_and_leverages(self, rows: Array) -> Iterator[tuple[slice, Array, Array]]:
-        """For a few of `rows` at a time, each model's residuals and its terms' leverages."""
+        """For a few of `rows` at a time, yield each model's residuals and its terms' leverages."""
         widest = max((step.shares[..., 0].size for step in self.steps), default=1)
         step = max(16, CHUNK_CELLS // max(len(self.ss), widest))
         for start in range(0, len(rows), step):
@@ -92,7 +92,7 @@ class Enumeration:
                 stack = np.asarray(np.linalg.qr(stack.mT, mode="r")).mT
             (q, normaliser), rest = _orthonormalise(stack[:, :width]), stack[:, width:]
             shares = rest @ q.mT
-            self.steps.append(Step(optional, normaliser, shares))
+            self.steps.append(Projection(optional, normaliser, shares))
             stack = _double(optional, rest, rest - _product(shares, q))
             rank = _double(optional, rank, rank + (normaliser.diagonal(0, 1, 2) != 0).sum(1))
         ss = np.einsum("scr,scr->s", stack, stack)
@@ -107,9 +107,9 @@ class Enumeration:
                 needed |= holds * sum(bits.get(parent, 0) for parent in space.parents[term])
         removable = models & ~needed
         without = models & ~(1 << np.arange(len(bits)))[:, None]
-        idle = ((removable & ~without) != 0) & (self.rank[without] == self.rank)
+        redundant = ((removable & ~without) != 0) & (self.rank[without] == self.rank)
         small = (self.size <= space.max_size) & (self.rank + self.obs.intercept <= space.max_p)
-        allowed: NDArray[np.bool_] = small & ~idle.any(0)
+        allowed: NDArray[np.bool_] = small & ~redundant.any(0)
         allowed &= needed & ~models == 0
         allowed[0] = True
         return allowed
@@ -120,12 +120,12 @@ def _double(optional: bool, without: NDArray[Number], within: NDArray[Number]) -
 
 
 def _product(left: Array, right: Array) -> Array:
-    """left @ right, which is slow for outer products."""
+    """Compute left @ right, by broadcasting for an outer product, where matmul is slow."""
     return left * right if left.shape[2] == 1 else left @ right
 
 
 def _orthonormalise(block: Array) -> tuple[Array, Array]:
-    """q == normaliser @ block, by Gram–Schmidt run twice on each stack of row vectors."""
+    """Run Gram–Schmidt twice on each stack of row vectors, so that q == normaliser @ block."""
     count, width, _ = block.shape
     q, normaliser = block.copy(), np.tile(np.eye(width), (count, 1, 1))
     for j in range(width):

@@ -13,10 +13,10 @@ from reportgen.stats.search.budget import Meter
 from reportgen.stats.search.engine import Engine
 from reportgen.stats.search.goals import Goal
 from reportgen.stats.search.kernel.records import Status
-from reportgen.stats.search.winners import ByCriterion
+from reportgen.stats.search.winners import CriterionGoal
 
-PROBE = 100.0
-"""The work after which a proof looks slow."""
+FIRST_TRY_WORK = 100.0
+"""A proof that needs more work than this pauses for local search."""
 
 RIVALS_WORK = 200.0
 
@@ -27,20 +27,20 @@ Polish = Callable[[Meter], None]
 
 
 def prove_sizes(engine: Engine, goal: Goal, meter: Meter, polish: Polish) -> None:
-    pile = _probe(engine, goal, meter, polish)
+    queue = _try_proof(engine, goal, meter, polish)
     # The proof is hopeless if even a wide gap cannot be proved.
-    if len(pile) and _prove_gap(engine, goal, FIRST_GAP, meter.part(0.5)):
-        pile = engine.run(goal, pile, meter.part(0.8))
-    goal.floors[engine.closed(pile, len(goal.floors))] = inf
+    if len(queue) and _prove_gap(engine, goal, FIRST_GAP, meter.part(0.5)):
+        queue = engine.run(goal, queue, meter.part(0.8))
+    goal.floors[engine.closed(queue, len(goal.floors))] = inf
     for ascending in (True, False):
         _prove_end_bins(engine, goal, meter.part(0.5), ascending)
     _raise_floors(engine, goal, meter)
 
 
-def prove_winner(engine: Engine, goal: ByCriterion, meter: Meter, polish: Polish) -> None:
-    pile = _probe(engine, goal, meter, polish)
-    pile = engine.run(goal, pile, meter.part(0.85))
-    goal.floors[engine.closed(pile, len(goal.floors))] = inf
+def prove_winner(engine: Engine, goal: CriterionGoal, meter: Meter, polish: Polish) -> None:
+    queue = _try_proof(engine, goal, meter, polish)
+    queue = engine.run(goal, queue, meter.part(0.85))
+    goal.floors[engine.closed(queue, len(goal.floors))] = inf
     if goal.open_bins():
         _raise_floors(engine, goal, meter)
     elif goal.rivals:
@@ -48,12 +48,12 @@ def prove_winner(engine: Engine, goal: ByCriterion, meter: Meter, polish: Polish
             engine.run(goal, engine.root(goal.bins), meter.part(0.25, RIVALS_WORK))
 
 
-def _probe(engine: Engine, goal: Goal, meter: Meter, polish: Polish) -> Status:
-    """Start on the proof, and return its open tasks."""
-    pile = engine.run(goal, engine.root(goal.bins), meter.part(0.25, PROBE))
-    if len(pile):
+def _try_proof(engine: Engine, goal: Goal, meter: Meter, polish: Polish) -> Status:
+    """Start on the proof, and return the tasks that are still open."""
+    queue = engine.run(goal, engine.root(goal.bins), meter.part(0.25, FIRST_TRY_WORK))
+    if len(queue):
         polish(meter.part(0.3))
-    return pile
+    return queue
 
 
 def _prove_end_bins(engine: Engine, goal: Goal, meter: Meter, ascending: bool) -> None:
@@ -72,12 +72,12 @@ def _raise_floors(engine: Engine, goal: Goal, meter: Meter) -> None:
 
 
 def _prove_gap(engine: Engine, goal: Goal, gap: float, meter: Meter) -> bool:
-    """Try to show that nothing unseen comes under the ceilings by more than this share."""
-    wanted = goal.ceilings() * (1 - gap)
+    """Try to show that nothing unseen comes under the cutoffs by more than this share."""
+    wanted = goal.cutoffs() * (1 - gap)
     bins = np.flatnonzero((goal.floors < wanted) & (wanted < inf))
     if not len(bins):
         return True
-    pile = engine.run(goal, engine.root(range(bins[0], bins[-1] + 1)), meter, 1 - gap)
-    done = bins[engine.closed(pile, len(wanted))[bins]]
-    goal.floors[done] = np.maximum(goal.floors[done], goal.ceilings()[done] * (1 - gap))
-    return not len(pile)
+    queue = engine.run(goal, engine.root(range(bins[0], bins[-1] + 1)), meter, 1 - gap)
+    done = bins[engine.closed(queue, len(wanted))[bins]]
+    goal.floors[done] = np.maximum(goal.floors[done], goal.cutoffs()[done] * (1 - gap))
+    return not len(queue)

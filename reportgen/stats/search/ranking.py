@@ -16,7 +16,7 @@ def ranked(
     precedence: Callable[[Model], tuple[object, ...]],
     count: int,
 ) -> list[Model]:
-    """The first `count` of the models whose loss is not infinite.
+    """Return the best `count` models, leaving out any whose loss is infinite.
 
     `loss` takes a model and a factor by which to multiply its sum of squares.
     """
@@ -29,11 +29,6 @@ def ranked(
             end += 1
         order += sorted((model for _, model in scored[len(order) : end]), key=precedence)
     return order[:count]
-
-
-def by_ss_res(fits: Iterable[Fit], count: int) -> list[Fit]:
-    """For fits of one size."""
-    return ranked(fits, lambda fit, factor: fit.ss_res * factor, lambda fit: fit.subset, count)
 
 
 def by_criterion(

@@ -12,7 +12,7 @@ class SizeResult:
     fits: tuple[Fit, ...]
     proven: bool
     floor: float
-    """No subset of this size has a smaller SS_Res. That of the first fit, if it is proven."""
+    """No subset of this size has a smaller SS_Res. If proven, this is the first fit's."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,14 @@ class Winner:
     criterion: str
     fit: Fit
     value: Value
-    """Undefined only where an exact fit wins on a logarithm."""
+    """This is undefined only where an exact fit wins a criterion that takes ln SS_Res."""
     proven: bool
     limit: Value
-    """No subset has a better value. The winner's own value, if it is proven."""
+    """No subset has a better value. If proven, this is the winner's own."""
     rivals: tuple[Fit, ...] = ()
-    """The next best few by this criterion, best first, among the subsets that the search met."""
+    """These are the runners-up, best first, among the subsets that the search met."""
     work: float = 0.0
-    """What the search for it spent, in the budget's unit."""
+    """The search for it spent this much, in the budget's unit."""
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -66,4 +66,4 @@ class SearchResult:
     exhaustive: bool
     """Whether every subset was fitted, with none passed over by a bound."""
     work: float = 0.0
-    """What the whole search spent, in the budget's unit."""
+    """The whole search spent this much, in the budget's unit."""

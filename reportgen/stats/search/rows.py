@@ -27,10 +27,10 @@ Number = TypeVar("Number", float, Array)
 class PressRows(NamedTuple):
     exact: Array
     leverage: Array
-    """The intercept's part in the leverage of each exact row."""
+    """This is the intercept's part in the leverage of each exact row."""
     summary: Array
     bulk_moment: float
-    """The intercept's part in Σ h f²."""
+    """This is the intercept's part in Σ h f²."""
     bulk_leverage: float
 
 
@@ -52,6 +52,6 @@ def press_rows(obs: Observations, most: int) -> PressRows:
 
 
 def bulk_floor(moment: Number, leverage: float, excess: Number) -> Number:
-    """A floor on 2 Σ h e², from Σ h f², η, and the excess of SS_Res over the full model's."""
+    """Bound 2 Σ h e² from below, given Σ h f², η, and SS_Res less that of the full model."""
     floor: Number = 2 * np.maximum(moment**0.5 - (leverage * np.maximum(excess, 0)) ** 0.5, 0) ** 2
     return floor

@@ -12,30 +12,30 @@ from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import TIE, Fit, Subset, Undefined, Value
 from reportgen.stats.observations import Observations
 from reportgen.stats.search.budget import Meter, fit_work, press_work
-from reportgen.stats.search.goals import Found, Goal
+from reportgen.stats.search.goals import Goal, ScoredSubset
 from reportgen.stats.search.ranking import by_criterion
 from reportgen.stats.search.results import Winner
 from reportgen.stats.space import Space
 
 PRESS_QUEUE = 16
-"""How many subsets of one rank the kernel may gather before their PRESS is worked out."""
+"""The kernel may gather this many subsets of one rank before their PRESS is worked out."""
 
 PRECISION = 1e-8
-"""Of a ceiling, as a share of it."""
+"""A cutoff may be too high by this share of itself."""
 
 
-class ByCriterion(Goal):
-    """The winner, and then its rivals, by any criterion that worsens with SS_Res and with p."""
+class CriterionGoal(Goal):
+    """Seeks the winner, and then its rivals, by a criterion that worsens with SS_Res and with p."""
 
     def __init__(self, obs: Observations, space: Space, key: str, rivals: int) -> None:
         ranks = range(min(obs.full.p, space.max_p) - obs.intercept + 1)
         super().__init__(obs, ranks, keep=1, length=obs.r.shape[1])
         self.space, self.key, self.criterion, self.rivals = space, key, CRITERIA[key], rivals
         self.fits: list[Fit] = []
-        """The best that it has seen, best first."""
+        """These are the best fits so far, best first."""
         self.places = 1
-        """How many of these the ceilings are set to find."""
-        self._ceilings: dict[Fit | None, Array] = {}
+        """The cutoffs let through any subset that could take one of this many first places."""
+        self._cutoffs: dict[Fit | None, Array] = {}
 
     @contextmanager
     def seeking_rivals(self) -> Iterator[None]:
@@ -43,22 +43,22 @@ class ByCriterion(Goal):
         yield
         self.places = 1
 
-    def ceilings(self) -> Array:
+    def cutoffs(self) -> Array:
         last = self.fits[self.places - 1] if len(self.fits) >= self.places else None
-        if last not in self._ceilings:
-            levels = self._levels(last)
-            self._ceilings[last] = np.append(levels, [-inf] * (len(self.floors) - len(levels)))
-        return self._ceilings[last]
+        if last not in self._cutoffs:
+            levels = self._tying_values(last)
+            self._cutoffs[last] = np.append(levels, [-inf] * (len(self.floors) - len(levels)))
+        return self._cutoffs[last]
 
-    def absorb(self, found: Iterable[Found], meter: Meter) -> None:
-        self._admit([self.obs.as_fit(new.subset, new.rank, new.value) for new in found])
+    def update(self, found: Iterable[ScoredSubset], meter: Meter) -> None:
+        self._rank_in([self.obs.as_fit(new.subset, new.rank, new.value) for new in found])
 
-    def catch_up(self, fits: Iterable[Fit], meter: Meter) -> None:
+    def try_fits(self, fits: Iterable[Fit], meter: Meter) -> None:
         """Unless the winner is proven, try these allowed fits, the likeliest first."""
         if self._limit() is not None:
             for fit in sorted(fits, key=lambda fit: fit.ss_res / fit.df_res**2):
                 if meter.left > 0 or not self.criterion.needs_rows:
-                    self.absorb_fits([fit], meter)
+                    self.update_from_fits([fit], meter)
 
     def result(self, meter: Meter) -> Winner | Undefined:
         obs, value = self.obs, self.criterion.value
@@ -74,12 +74,12 @@ class ByCriterion(Goal):
         limit = own if limit is None else limit
         return Winner(self.key, fits[0], own, proven, limit, tuple(fits[1:]), meter.spent)
 
-    def _admit(self, fits: list[Fit]) -> None:
+    def _rank_in(self, fits: list[Fit]) -> None:
         distinct = {fit.subset: fit for fit in (*fits, *self.fits)}
         self.fits = by_criterion(distinct.values(), self.criterion, self.obs, 1 + self.rivals)
 
-    def _levels(self, fit: Fit | None) -> list[float]:
-        """From rank 0, for as far as any subset could reach it, the value that equals this fit."""
+    def _tying_values(self, fit: Fit | None) -> list[float]:
+        """Find the SS_Res that ties with this fit at each rank, while one is attainable."""
         if fit is None:
             return [inf if self._loss_at(rank, 1.0) < inf else -inf for rank in self.bins]
         if fit.ss_res == 0:
@@ -95,7 +95,7 @@ class ByCriterion(Goal):
         return [level / (1 - TIE) for level in levels[2:]]
 
     def _limit(self) -> Value | None:
-        """The best value that an unseen subset could have, or None if none could win."""
+        """Give the best value that an unseen subset could have, or None if none could win."""
         if np.all(self.floors == inf):
             return None
         floors = [(rank, float(self.floors[rank])) for rank in self.open_bins()]
@@ -111,18 +111,18 @@ class ByCriterion(Goal):
         return Fit((), (), self.obs.n, rank + self.obs.intercept, self.unscaled(value))
 
 
-class ByPress(ByCriterion):
-    """It is shown floors on PRESS, and works out the PRESS of subsets that it cannot dismiss."""
+class PressGoal(CriterionGoal):
+    """Takes lower bounds on PRESS, and works out PRESS where a bound cannot rule a subset out."""
 
     def __init__(self, obs: Observations, space: Space, key: str, rivals: int) -> None:
         super().__init__(obs, space, key, rivals)
         self.keep = PRESS_QUEUE
         self._examined: set[Subset] = set()
-        self._passed_over: list[Found] = []
+        self._passed_over: list[ScoredSubset] = []
 
-    def absorb(self, found: Iterable[Found], meter: Meter) -> None:
+    def update(self, found: Iterable[ScoredSubset], meter: Meter) -> None:
         for new in sorted(found):
-            if new.subset in self._examined or new.value > self.ceilings()[new.rank]:
+            if new.subset in self._examined or new.value > self.cutoffs()[new.rank]:
                 continue
             if meter.left > 0 or len(self.fits) < self.places:
                 self.examine(new.subset, meter)
@@ -133,7 +133,7 @@ class ByPress(ByCriterion):
         if subset not in self._examined:
             self._examined.add(subset)
             meter.spend(press_work(self.obs, subset))
-            self._admit([self.obs.fit(subset)])
+            self._rank_in([self.obs.fit(subset)])
 
     def _limit(self) -> Value | None:
         for value, rank, subset in self._passed_over:
@@ -141,21 +141,20 @@ class ByPress(ByCriterion):
                 self.floors[rank] = min(self.floors[rank], value)
         return super()._limit()
 
-    def _levels(self, fit: Fit | None) -> list[float]:
+    def _tying_values(self, fit: Fit | None) -> list[float]:
         if fit is None or fit.ss_res == 0:
-            return super()._levels(fit)
+            return super()._tying_values(fit)
         press = exp(self.criterion.loss(fit, self.obs))
         return [self.scaled(press) * (1 + PRECISION)] * len(self.bins)
 
     def _loss_at(self, rank: int, value: float) -> float:
         return self.unscaled(value)
 
-    def _value_at(self, rank: int, value: float) -> Value:
-        return self.unscaled(value)
+    _value_at = _loss_at
 
 
 def _crossing(rising: Callable[[float], float], target: float, guess: float) -> float:
-    """Just above the positive x at which `rising` reaches `target`, by Newton's method."""
+    """By Newton's method, find an x just above the one at which `rising` reaches `target`."""
     x, step = guess, PRECISION
     for _ in range(200):
         low, high = rising(x * (1 - step)), rising(x * (1 + step))

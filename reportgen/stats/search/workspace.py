@@ -8,25 +8,26 @@ from reportgen.stats.basis import RANK_TOLERANCE, Array, residual
 from reportgen.stats.fit import Subset
 from reportgen.stats.observations import Observations
 from reportgen.stats.search.kernel.lanes import LANES
+from reportgen.stats.search.kernel.local_search import SweptGram
 from reportgen.stats.search.kernel.records import (
     DROPPED,
-    FACTS,
     FIXED,
     FREE,
     NODE,
+    PARAMS,
     Flags,
     Pool,
-    Problem,
     Scratch,
     Span,
     Stack,
     Status,
+    SubsetProblem,
 )
 from reportgen.stats.search.rows import PressRows
 from reportgen.stats.space import Space
 
 STACK_CELLS = 1 << 23
-"""For each thread. A search that goes deeper than this allows starts afresh from where it is."""
+"""Each thread's stack has this many cells. A search that goes deeper starts afresh from there."""
 
 
 def padded(length: int) -> int:
@@ -34,48 +35,50 @@ def padded(length: int) -> int:
 
 
 def aligned(*shape: int) -> Array:
-    """Uninitialised, and starting on a boundary of whole lanes."""
+    """Make an uninitialised array that starts on a boundary of whole lanes."""
     cells = np.empty(prod(shape) + LANES)
     start = -cells.ctypes.data // cells.itemsize % LANES
     return cells[start : start + prod(shape)].reshape(shape)
 
 
-def problem_for(obs: Observations, space: Space) -> Problem:
-    """To be searched by rank."""
+def problem_for(obs: Observations, space: Space) -> SubsetProblem:
+    """Lay out the problem for the kernel, with a bin for each rank."""
     terms = len(obs.names)
     needs = np.zeros((terms, terms), dtype=np.bool_)
     for term, parents in enumerate(space.parents):
         if parents:
             needs[term, list(parents)] = True
-    facts = np.zeros(1, FACTS)
-    facts["hierarchy"], facts["dimensions"] = needs.any(), obs.n - obs.intercept
-    facts["max_size"], facts["max_rank"] = space.max_size, space.max_p - obs.intercept
-    facts["widest"], facts["exact_below"] = max(obs.widths), obs.exact_below
+    params = np.zeros(1, PARAMS)
+    params["hierarchy"], params["dimensions"] = needs.any(), obs.n - obs.intercept
+    params["max_size"], params["max_rank"] = space.max_size, space.max_p - obs.intercept
+    params["widest"], params["exact_below"] = max(obs.widths), obs.exact_below
     forced, columns = _flags(terms, space.forced), _side_by_side(obs.r)
     lift, leverage = np.empty((0, 0, LANES)), np.empty(0)
-    return Problem(facts, columns, obs.starts, needs, forced, _suspects(obs), lift, leverage)
+    return SubsetProblem(
+        params, columns, obs.starts, needs, forced, _dependent_terms(obs), lift, leverage
+    )
 
 
-def by_size(problem: Problem) -> Problem:
-    facts = problem.facts.copy()
-    facts["by_size"] = True
-    return problem._replace(facts=facts)
+def by_size(problem: SubsetProblem) -> SubsetProblem:
+    params = problem.params.copy()
+    params["by_size"] = True
+    return problem._replace(params=params)
 
 
-def with_rows(problem: Problem, obs: Observations, rows: PressRows) -> Problem:
-    facts, columns = problem.facts.copy(), _side_by_side(rows.exact, rows.summary)
-    facts["press"], facts["exact_rows"] = True, padded(len(rows.exact))
-    facts["ss_full"] = obs.full.ss_res / obs.y_scale / obs.y_scale
-    facts["bulk_moment"], facts["bulk_leverage"] = rows.bulk_moment, rows.bulk_leverage
+def with_rows(problem: SubsetProblem, obs: Observations, rows: PressRows) -> SubsetProblem:
+    params, columns = problem.params.copy(), _side_by_side(rows.exact, rows.summary)
+    params["press"], params["exact_rows"] = True, padded(len(rows.exact))
+    params["ss_full"] = obs.full.ss_res / obs.y_scale / obs.y_scale
+    params["bulk_moment"], params["bulk_leverage"] = rows.bulk_moment, rows.bulk_leverage
     leverage = np.zeros(columns.shape[1])
     leverage[: len(rows.exact)] = rows.leverage
     lift = aligned(len(leverage) // LANES, len(obs.r), LANES)
     lift[:] = _lift(obs, columns).reshape(len(obs.r), -1, LANES).swapaxes(0, 1)
-    return problem._replace(facts=facts, lift=lift, leverage=leverage)
+    return problem._replace(params=params, lift=lift, leverage=leverage)
 
 
 def _lift(obs: Observations, columns: Array) -> Array:
-    """The matrix L for which obs.r.T @ L == columns."""
+    """Find the matrix L for which obs.r.T @ L == columns."""
     q, triangle, kept = obs.basis(obs.full.subset)
     lift = q @ np.linalg.solve(triangle.T, columns[kept])
     if obs.full.ss_res > 0:
@@ -85,7 +88,7 @@ def _lift(obs: Observations, columns: Array) -> Array:
 
 
 def _side_by_side(*blocks: Array) -> Array:
-    """The blocks transposed, each padded with zeros."""
+    """Join the transposed blocks, each padded with zeros."""
     columns = aligned(blocks[0].shape[1], sum(padded(len(block)) for block in blocks))
     columns[:], start = 0, 0
     for block in blocks:
@@ -100,7 +103,7 @@ def _flags(terms: int, subset: Subset) -> Flags:
     return flags
 
 
-def _suspects(obs: Observations) -> Flags:
+def _dependent_terms(obs: Observations) -> Flags:
     terms, columns = len(obs.names), obs.r.shape[1] - 1
     if columns >= obs.n - obs.intercept:
         return np.ones(terms, dtype=np.bool_)
@@ -116,7 +119,7 @@ def status_of(terms: int, fixed: Subset, dropped: Subset = ()) -> Status:
     return status
 
 
-def new_span(problem: Problem) -> Span:
+def new_span(problem: SubsetProblem) -> Span:
     terms, (count, width) = len(problem.forced), problem.columns.shape
     rank = min(count, width + 1)
     return Span(
@@ -131,10 +134,10 @@ def new_span(problem: Problem) -> Span:
     )
 
 
-def new_pool(ceilings: Array, keep: int, terms: int) -> Pool:
-    shape = (len(ceilings), keep)
+def new_pool(cutoffs: Array, keep: int, terms: int) -> Pool:
+    shape = (len(cutoffs), keep)
     return Pool(
-        ceilings=ceilings.copy(),
+        cutoffs=cutoffs.copy(),
         values=np.full(shape, inf),
         ranks=np.zeros(shape, dtype=np.intp),
         members=np.zeros((*shape, terms), dtype=np.bool_),
@@ -142,7 +145,12 @@ def new_pool(ceilings: Array, keep: int, terms: int) -> Pool:
     )
 
 
-def new_stack(problem: Problem) -> tuple[Stack, Scratch]:
+def new_swept(problem: SubsetProblem) -> SweptGram:
+    terms, count = len(problem.forced), len(problem.columns)
+    return SweptGram(aligned(count, padded(count)), _flags(count - 1, ()), status_of(terms, ()))
+
+
+def new_stack(problem: SubsetProblem) -> tuple[Stack, Scratch]:
     terms, (count, width), rows = len(problem.forced), problem.columns.shape, len(problem.leverage)
     stride = padded(count)
     carried = width if rows else 0

@@ -62,7 +62,7 @@ def test_a_winner_alone_is_that_of_fitting_all_subsets(most_terms, seed, feature
 def test_stopping_and_resuming_at_every_step_loses_nothing(seed, features):
     with (
         patch.object(driver, "MOST_TERMS", -1),
-        patch.multiple(engine, SHORTEST_TURN=0.002, LONGEST_TURN=0.02),
+        patch.multiple(engine, SHORTEST_ROUND=0.002, LONGEST_ROUND=0.02),
         patch.object(workspace, "STACK_CELLS", 1000),
     ):
         assert_right(random_case(seed, features))
@@ -87,7 +87,7 @@ def test_press_is_exact_when_most_rows_are_only_summarised(most_terms, seed, fea
 def test_what_a_search_claims_is_true_on_any_budget(seed, features, budget):
     case = random_case(seed, features)
     obs = case.observations()
-    with patch.object(driver, "MOST_TERMS", -1), patch.object(engine, "LONGEST_TURN", 0.01):
+    with patch.object(driver, "MOST_TERMS", -1), patch.object(engine, "LONGEST_ROUND", 0.01):
         found = search(obs, case.space, keep=1, budget=budget)
     best = {len(models[0].subset): models[0] for models in case.by_size(1)}
     for size in found.subsets.sizes:

@@ -4,7 +4,7 @@ import pytest
 from reportgen.stats.criteria import CRITERIA, Criterion
 from reportgen.stats.search import search, winner
 from reportgen.stats.search.budget import Meter
-from reportgen.stats.search.driver import table
+from reportgen.stats.search.driver import best_by_size
 from tests.stats.search.brute import plain, simulated
 
 
@@ -15,14 +15,14 @@ def hard():
 
 @pytest.fixture(scope="module")
 def proven(hard):
-    subsets = table(*hard, 1, Meter(1e5), None)
+    subsets = best_by_size(*hard, 1, Meter(1e5), None)
     assert subsets.proven
     return subsets
 
 
 def test_a_short_budget_gives_true_floors_and_claims_no_proof(hard, proven):
     meter = Meter(40)
-    short = table(*hard, 1, meter, None)
+    short = best_by_size(*hard, 1, meter, None)
     assert meter.spent < 60
     assert not short.proven
     assert short.sizes[1].proven
@@ -34,7 +34,7 @@ def test_a_short_budget_gives_true_floors_and_claims_no_proof(hard, proven):
 
 
 def test_threads_change_nothing_even_when_the_budget_runs_out(hard):
-    alone, together = (table(*hard, 2, Meter(100), threads) for threads in (1, 4))
+    alone, together = (best_by_size(*hard, 2, Meter(100), threads) for threads in (1, 4))
     assert not alone.proven
     assert alone == together
     alone, together = (winner(*hard, "press", budget=150, threads=threads) for threads in (1, 4))

@@ -47,14 +47,14 @@ def test_a_later_run_compiles_nothing():
 
 
 def test_compilation_is_announced_once(caplog):
-    announcer = jit.Announcer()
+    notice = jit.CompilationNotice()
     with caplog.at_level("INFO", "reportgen"):
-        announcer.on_start(
+        notice.on_start(
             numba.core.event.Event("numba:compile", "", {"dispatcher": numba.njit(python)})
         )
         assert not caplog.messages
         for _ in range(2):
-            announcer.on_start(numba.core.event.Event("numba:compile", "", {"dispatcher": explore}))
+            notice.on_start(numba.core.event.Event("numba:compile", "", {"dispatcher": explore}))
     assert len(caplog.messages) == 1
     assert "Compiling" in caplog.messages[0]
 
@@ -68,18 +68,18 @@ def test_an_edit_to_any_compiled_source_renames_the_cache(tmp_path, edited):
     assert jit.source_digest(copy) not in explore.py_func.__qualname__
 
 
-def test_the_pile_of_open_tasks_stays_small(monkeypatch):
-    heights, deal = [], engine.Engine._deal
+def test_the_queue_of_open_tasks_stays_small(monkeypatch):
+    heights, plan_round = [], engine.Engine._plan_round
 
     def watched(self, tasks, meter):
         heights.append(tasks)
-        return deal(self, tasks, meter)
+        return plan_round(self, tasks, meter)
 
-    monkeypatch.setattr(engine.Engine, "_deal", watched)
-    monkeypatch.setattr(engine, "LONGEST_TURN", 0.5)
+    monkeypatch.setattr(engine.Engine, "_plan_round", watched)
+    monkeypatch.setattr(engine, "LONGEST_ROUND", 0.5)
     best_subset(*simulated(0, 160, 80, 0, rho=0.9), "adj_r2", budget=1500)
     assert len(heights) > 50
-    assert max(heights) < engine.HANDS * 80 * 2
+    assert max(heights) < engine.MOST_CHUNKS * 80 * 2
 
 
 @pytest.mark.usefixtures("compiled")

@@ -1,4 +1,4 @@
-"""A task's first node, made by QR so that it owes nothing to earlier rounding."""
+"""Makes a task's first node by QR, so that it owes nothing to earlier rounding."""
 
 from math import inf, sqrt
 
@@ -14,45 +14,45 @@ from reportgen.stats.search.kernel.records import (
     HIGH,
     LOW,
     PRIMAL,
-    Problem,
     Record,
     Scratch,
     Span,
     Stack,
     Status,
+    SubsetProblem,
 )
-from reportgen.stats.search.kernel.span import append, append_term, hold, project_out
+from reportgen.stats.search.kernel.span import append, append_term, project_out, span_fixed
 from reportgen.stats.search.kernel.vectors import added, dot, scaled
 
 ROUNDING = 16 * float(np.finfo(float).eps)
 
-FRAGILE = 5e4
-"""The Σ√VIF of the free columns past which their inverse Gram matrix is not to be trusted."""
+MOST_INFLATION = 5e4
+"""Where Σ√VIF of the free columns is above this, their inverse Gram matrix is not trusted."""
 
 NO_DIRECTION = 1e-13
-"""Far below the tolerance for rank, since a direction too many only weakens a bound."""
+"""This is far below the tolerance for rank, since a direction too many only weakens a bound."""
 
 
 @spliced
-def build(problem: Problem, span: Span, stack: Stack, scratch: Scratch, task: Status) -> None:
+def build(problem: SubsetProblem, span: Span, stack: Stack, scratch: Scratch, task: Status) -> None:
     """Set the first level of the stack, all but its tableau."""
-    facts, node, status = problem.facts[0], stack.nodes[0], stack.status[0]
+    params, node, status = problem.params[0], stack.nodes[0], stack.status[0]
     primal, dual = scratch.vectors[PRIMAL], scratch.vectors[DUAL]
     for term in range(len(status)):
         status[term] = task[term]
     node.low, node.high = task[LOW], task[HIGH]
-    node.rank = hold(problem, span, status)
+    node.rank = span_fixed(problem, span, status)
     node.size = span.size[0]
     ss = project_out(span, node.rank, problem.columns[-1], primal[0])
-    if ss <= facts.exact_below:
+    if ss <= params.exact_below:
         ss = 0.0
         scaled(primal[0], 0.0, primal[0], len(primal[0]))
     node.ss_fixed = node.ss_built = ss
     _gather_free(problem, span, node, status, stack.terms[0], stack.edges[0], primal[1:])
     condition = _dualise(span, node, stack.edges[0], primal, dual)
-    node.fragile = condition > FRAGILE
-    condition = min(condition, FRAGILE)
-    node.slack = ROUNDING * condition * (condition * ss + sqrt(ss)) + facts.exact_below
+    node.collinear = condition > MOST_INFLATION
+    condition = min(condition, MOST_INFLATION)
+    node.slack = ROUNDING * condition * (condition * ss + sqrt(ss)) + params.exact_below
     span.work[0] += 500
 
 
@@ -61,7 +61,7 @@ def tabulate(stack: Stack, scratch: Scratch) -> float:
     """Make the first node's tableau, with no eigenvalue of H above 1. Returns the work."""
     node, tableau, diagonal = stack.nodes[0], stack.tableau[0], scratch.rows[0]
     primal, dual, m, work = scratch.vectors[PRIMAL], scratch.vectors[DUAL], node.columns, 0.0
-    if not node.fragile:
+    if not node.collinear:
         _whiten(node, stack.edges[0], primal[1:], dual[1:])
         work += _fill(tableau[DUAL], primal[0], dual[1:], m)
         work += dominate(tableau[DUAL, 1:], m, diagonal, scratch.directions, scratch.square)
@@ -75,7 +75,7 @@ def tabulate(stack: Stack, scratch: Scratch) -> float:
 
 @compiled
 def _gather_free(
-    problem: Problem,
+    problem: SubsetProblem,
     span: Span,
     node: Record,
     status: Status,
@@ -101,7 +101,7 @@ def _gather_free(
 
 
 @compiled
-def _is_parent(problem: Problem, status: Status, term: int) -> bool:
+def _is_parent(problem: SubsetProblem, status: Status, term: int) -> bool:
     for other in range(len(status)):  # noqa: SIM110 (numba compiles no generators)
         if status[other] == FREE and problem.needs[other, term]:
             return True
@@ -112,16 +112,16 @@ def _is_parent(problem: Problem, status: Status, term: int) -> bool:
 def _dualise(span: Span, node: Record, edges: Indices, primal: Array, dual: Array) -> float:
     """Find the dual vectors and the residual of U, and return Σ√VIF, infinite if there is no dual.
 
-    The culprit is the term that does most to make it large.
+    The term that does most to make it large is noted as the most collinear.
     """
     rank, width, condition, worst = node.rank, primal.shape[1], 0.0, 0.0
     for place in range(node.terms):
         if edges[place] == edges[place + 1]:
-            condition, node.culprit = inf, place
+            condition, node.most_collinear = inf, place
         for j in range(edges[place] + 1, edges[place + 1] + 1):
             length = append(span, rank, primal[j], NO_DIRECTION)
-            if length * FRAGILE < 1 and condition < inf:
-                condition, node.culprit = inf, place
+            if length * MOST_INFLATION < 1 and condition < inf:
+                condition, node.most_collinear = inf, place
             if condition < inf:
                 scaled(dual[j], 1 / length, span.q[rank], width)
                 for i in range(1, j):
@@ -134,7 +134,7 @@ def _dualise(span: Span, node: Record, edges: Indices, primal: Array, dual: Arra
             length = sqrt(dot(dual[j], dual[j]))
             condition += length
             if length > worst:
-                worst, node.culprit = length, place
+                worst, node.most_collinear = length, place
     return condition
 
 

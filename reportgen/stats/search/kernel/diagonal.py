@@ -1,4 +1,4 @@
-"""A small diagonal matrix Δ for which Δ − H is positive definite.
+"""Finds a small diagonal matrix Δ for which Δ − H is positive definite.
 
 The least trace of such a Δ is the dual of the max-cut relaxation. A few sweeps of coordinate ascent
 on unit vectors come close to it, and a Cholesky factorisation proves the result.

@@ -25,18 +25,18 @@ _OPTIONS = {
 
 
 def compiled(function: Function) -> Function:
-    """For a function that only the kernel calls."""
+    """Compile a function that only the kernel calls."""
     return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
 
 
 def inlined(function: Function) -> Function:
-    """For one that costs less than passing its arguments would."""
+    """Compile a function that costs less than passing its arguments would."""
     options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(function, **options))
 
 
 def spliced(function: Function) -> Function:
-    """For a step of the main loop. It is copied into its caller before either is compiled.
+    """Copy a step of the main loop into its caller before either is compiled.
 
     numba optimises all that a function calls over again, so each level saved here shortens the
     first compilation.
@@ -45,7 +45,7 @@ def spliced(function: Function) -> Function:
 
 
 def entry(function: Function) -> Function:
-    """For one that Python calls. It is cached with all that it calls, and releases the GIL."""
+    """Compile a function that Python calls. It is cached with its callees, and releases the GIL."""
     # numba names the cache after the function, and watches no file but the function's own.
     function.__qualname__ += f"_{source_digest(Path(__file__).parents[2])}"
     dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
@@ -55,7 +55,7 @@ def entry(function: Function) -> Function:
 
 
 def source_digest(stats: Path) -> str:
-    """Of the kernel and of the modules from which it takes constants and functions."""
+    """Hash the kernel, and the modules from which it takes constants and functions."""
     files = sorted(stats.glob("search/kernel/*.py"))
     files += [stats / name for name in ("basis.py", "fit.py", "observations.py", "search/rows.py")]
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
@@ -91,7 +91,7 @@ class SelfRepairingCache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-class Announcer(event.Listener):  # type: ignore[misc]
+class CompilationNotice(event.Listener):  # type: ignore[misc]
     said = False
 
     def on_start(self, compilation: Any) -> None:
@@ -104,4 +104,4 @@ class Announcer(event.Listener):  # type: ignore[misc]
         """numba requires this method."""
 
 
-event.register("numba:compile", Announcer())
+event.register("numba:compile", CompilationNotice())

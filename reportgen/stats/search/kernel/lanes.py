@@ -37,7 +37,7 @@ register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 
 def _instruction(result: Any, emit: Callable[..., Any]) -> Any:
-    """A function for compiled code, whose body is what `emit` builds from its arguments."""
+    """Define a function for compiled code, whose body is what `emit` builds from its arguments."""
 
     def define(context: Any, *kinds: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
@@ -113,4 +113,4 @@ total = cast(Callable[[Lanes], float], _instruction(types.float64, _total))
 splice = cast(Callable[[int, Lanes, Lanes], Lanes], _instruction(_LANES, _splice))
 """splice(count, head, tail) has the first `count` lanes of head, and the others of tail."""
 if_less = cast(Callable[[Lanes, Lanes, Lanes, Lanes], Lanes], _instruction(_LANES, _if_less))
-"""if_less(left, right, then, otherwise), lane by lane."""
+"""if_less(left, right, then, otherwise) chooses lane by lane."""

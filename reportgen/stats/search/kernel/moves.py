@@ -1,4 +1,4 @@
-"""From a node to a child, by fixing or dropping a free term.
+"""Moves from a node to a child, by fixing or dropping a free term.
 
 The two moves mirror each other. Fixing a column projects it out of the other primal vectors, and
 only deletes it from the dual side. Dropping it does the reverse.
@@ -13,7 +13,7 @@ from reportgen.stats.search.kernel.vectors import scaled, skipping
 
 
 @compiled
-def settle(
+def fix_or_drop(
     stack: Stack, scratch: Scratch, lift: Array, level: int, child: int, place: int, side: int
 ) -> float:
     """Fix (PRIMAL) or drop (DUAL) the free term at `place`, in place or onto another level.
@@ -22,7 +22,7 @@ def settle(
     """
     at, work = stack.edges[level, place], 0.0
     width = stack.edges[level, place + 1] - at
-    _unlist(stack, level, child, place, FIXED if side == PRIMAL else DROPPED)
+    _remove_from_free(stack, level, child, place, FIXED if side == PRIMAL else DROPPED)
     node, factors, on_rows = stack.nodes[child], scratch.factors, stack.on_rows
     for _ in range(width):
         m, tableau = node.columns, stack.tableau[level, side]
@@ -50,7 +50,7 @@ def settle(
 
 
 @inlined
-def _unlist(stack: Stack, level: int, child: int, place: int, status: int) -> None:
+def _remove_from_free(stack: Stack, level: int, child: int, place: int, status: int) -> None:
     """Make the child's lists of terms."""
     if child != level:
         stack.nodes[child] = stack.nodes[level]
@@ -84,7 +84,7 @@ def _delete(source: Array, target: Array, m: int, at: int) -> None:
 
 @compiled
 def _carry(source: Array, target: Array, m: int, at: int, side: int, factors: Array) -> None:
-    """The same move on the vectors themselves."""
+    """Make the same move on the vectors themselves."""
     for j in range(0, source.shape[2], LANES):
         vector = load(source[side, at + 1], j)
         for new in range(m):

@@ -39,7 +39,7 @@ from reportgen.stats.search.kernel.vectors import combination
 RELAXATION = 1.5
 
 SHARE, LEVEL, PULL, COEFFICIENT = range(4)
-"""Rows of scratch, by column: weight ÷ width, s ÷ weight, the same for u + β, and β = b − Hz."""
+"""These rows of scratch hold weight ÷ width, s ÷ weight, the same for u + β, and β = b − Hz."""
 
 
 @inlined
@@ -88,7 +88,7 @@ def improve(node: Record, kept: float, z: Array, rows: Array) -> None:
 
 @inlined
 def _next_threshold(node: Record, kept: float, rows: Array) -> float:
-    """A Newton step toward Σ weight · clip(pull/√μ − 1, 0, 1) = kept."""
+    """Take a Newton step toward Σ weight · clip(pull/√μ − 1, 0, 1) = kept."""
     old, zero = node.threshold, splat(0.0)
     whole = partial = pulls = zero
     for j in range(0, node.columns, LANES):
@@ -106,7 +106,7 @@ def _next_threshold(node: Record, kept: float, rows: Array) -> float:
 
 @inlined
 def _typical_pull(node: Record, rows: Array) -> float:
-    """A first √μ. The mean of square roots is little moved by a few strong terms."""
+    """Guess a first √μ. The mean of square roots is little moved by a few strong terms."""
     mean = 0.0
     for j in range(node.columns):
         mean += sqrt(rows[PULL, j]) / node.columns

@@ -1,4 +1,4 @@
-"""The subsets worth keeping."""
+"""The solution pool keeps the best subsets that the kernel has met in each bin."""
 
 from math import inf
 
@@ -6,38 +6,46 @@ import numpy as np
 
 from reportgen.stats.fit import TIE
 from reportgen.stats.search.kernel.jit import compiled
-from reportgen.stats.search.kernel.records import FIXED, FREE, Flags, Pool, Problem, Span, Status
-from reportgen.stats.search.kernel.span import hold, holds_idle_term, project_out
+from reportgen.stats.search.kernel.records import (
+    FIXED,
+    FREE,
+    Flags,
+    Pool,
+    Span,
+    Status,
+    SubsetProblem,
+)
+from reportgen.stats.search.kernel.span import has_redundant_term, project_out, span_fixed
 
 
 @compiled
-def offer(problem: Problem, span: Span, pool: Pool, status: Status, floor: float) -> None:
+def offer(problem: SubsetProblem, span: Span, pool: Pool, status: Status, floor: float) -> None:
     """Keep the fixed terms if they are allowed and good enough.
 
     A subset's value is its SS_Res, or `floor` if that is greater. A floor on PRESS cannot show
     that one subset beats another, so for PRESS no subset may push another out.
     """
-    facts, rank = problem.facts[0], hold(problem, span, status)
+    params, rank = problem.params[0], span_fixed(problem, span, status)
     size, response = span.size[0], problem.columns[-1]
     ss = project_out(span, rank, response, span.residual)
-    value = max(ss, floor) if ss > facts.exact_below else 0.0
-    bin = size if facts.by_size else rank
-    if size > facts.max_size or rank > facts.max_rank or value > pool.ceilings[bin]:
+    value = max(ss, floor) if ss > params.exact_below else 0.0
+    bin = size if params.by_size else rank
+    if size > params.max_size or rank > params.max_rank or value > pool.cutoffs[bin]:
         return
     place = _place(pool, bin, status, value)
-    if place == pool.values.shape[1] or holds_idle_term(problem, span, status, rank):
+    if place == pool.values.shape[1] or has_redundant_term(problem, span, status, rank):
         return
     span.work[0] += (pool.values.shape[1] - place) * len(span.held) / 8
     _insert(pool, bin, place, status, value, rank)
-    if facts.press:
+    if params.press:
         pool.full[0] |= pool.values[bin, -1] < inf
     else:
-        pool.ceilings[bin] = min(pool.ceilings[bin], pool.values[bin, -1] / (1 - TIE))
+        pool.cutoffs[bin] = min(pool.cutoffs[bin], pool.values[bin, -1] / (1 - TIE))
 
 
 @compiled
 def _place(pool: Pool, bin: int, status: Status, value: float) -> int:
-    """Where the subset belongs in its bin: past the end if it is too poor or there already."""
+    """Find the subset's place in its bin, which is past the end if it is too poor or is there."""
     keep = pool.values.shape[1]
     for place in range(keep):
         other = pool.values[bin, place]
@@ -52,7 +60,7 @@ def _place(pool: Pool, bin: int, status: Status, value: float) -> int:
 
 @compiled
 def compare(status: Status, extra: int | np.intp, members: Flags) -> int:
-    """Negative if the fixed terms, with the first `extra` free ones, win a tie with `members`."""
+    """This is negative if the fixed terms and the first `extra` free ones win the tie."""
     larger = earlier = 0
     for term in range(len(members)):
         taken = status[term] == FREE and extra > 0

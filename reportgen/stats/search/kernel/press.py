@@ -1,4 +1,4 @@
-"""Floors on PRESS = Σ e²/(1 − h)².
+"""Lower bounds on PRESS = Σ e²/(1 − h)².
 
 Every subset S of a node has leverages at least those of F, and its residuals have the inner product
 SS_Res(U) with those of U. By the Cauchy–Schwarz inequality,
@@ -43,7 +43,7 @@ def fix_on_rows(source: Array, target: Array, vector: Array, slope: float, weigh
 def start_rows(
     lift: Array, leverage: Array, basis: Array, vectors: Array, carried: Array, on_rows: Array
 ) -> float:
-    """For a node that was just built from `vectors`, with this basis for F. Returns the work."""
+    """Set the residuals and leverages of a node just built from `vectors`. Returns the work."""
     scaled(on_rows[LEVERAGE], 1.0, leverage, len(leverage))
     for i in range(len(basis)):
         lift_vector(lift, basis[i], on_rows[DUAL])
@@ -58,23 +58,25 @@ def start_rows(
 
 @compiled
 def press_floors(
-    facts: Record, node: Record, on_rows: Array, ceiling: float
+    params: Record, node: Record, on_rows: Array, cutoff: float
 ) -> tuple[float, float]:
-    """One for F itself, and one for those subsets of the node that could come under `ceiling`."""
+    """Bound the PRESS of F itself, and that of the node's subsets that could beat `cutoff`."""
     zero, one, h = splat(0.0), splat(1.0), on_rows[LEVERAGE]
     alone = inflation = deflation = moment = zero
-    for i in range(0, facts.exact_rows, LANES):
+    for i in range(0, params.exact_rows, LANES):
         rest, e_fixed, e_all = one - load(h, i), load(on_rows[PRIMAL], i), load(on_rows[DUAL], i)
         alone = alone + if_less(rest, splat(LEVERAGE_TOLERANCE), one, zero)
         inflation = inflation + e_fixed * e_fixed * (one / (rest * rest) - one)
         deflation = deflation + e_all * e_all * (one - rest * rest)
     if total(alone) > 0:
         return inf, inf
-    for i in range(facts.exact_rows, len(h), LANES):
+    for i in range(params.exact_rows, len(h), LANES):
         moment = moment + load(h, i)
-    weighted = facts.bulk_moment + total(moment)
+    weighted = params.bulk_moment + total(moment)
     own = node.ss_fixed + total(inflation)
-    own += _bulk_floor(weighted, facts.bulk_leverage, node.ss_fixed - facts.ss_full)
+    own += _bulk_floor(weighted, params.bulk_leverage, node.ss_fixed - params.ss_full)
     below = node.ss_all**2 / (max(node.ss_all - total(deflation), 0.0) + node.slack)
-    below += _bulk_floor(weighted, facts.bulk_leverage, min(ceiling, node.ss_fixed) - facts.ss_full)
+    below += _bulk_floor(
+        weighted, params.bulk_leverage, min(cutoff, node.ss_fixed) - params.ss_full
+    )
     return own - node.slack, below - node.slack

@@ -19,18 +19,18 @@ Record = Any
 DROPPED, FREE, FIXED = 0, 1, 2
 
 PRIMAL, DUAL = cast(int, np.intp(0)), cast(int, np.intp(1))
-"""The sides of a node: the free columns with F projected out, and the basis dual to them.
+"""A node has two sides: the free columns with F projected out, and the basis dual to them.
 
 As plain integers, they would make numba compile each function once for either.
 """
 
 LEVERAGE = 2
-"""The last of `Stack.on_rows`."""
+"""This row of `Stack.on_rows` follows the two sides' residuals."""
 
 LOW, HIGH = -2, -1
 """A task is a row of statuses that ends in the lowest and highest bin that it may improve."""
 
-FACTS = np.dtype(
+PARAMS = np.dtype(
     [
         ("by_size", np.bool_),
         ("press", np.bool_),
@@ -39,7 +39,7 @@ FACTS = np.dtype(
         ("max_size", np.intp),
         ("max_rank", np.intp),
         ("widest", np.intp),
-        ("exact_rows", np.intp),  # For PRESS. Summary rows follow them.
+        ("exact_rows", np.intp),  # PRESS treats these one by one. Summary rows follow them.
         ("exact_below", np.float64),
         ("ss_full", np.float64),
         ("bulk_moment", np.float64),
@@ -50,43 +50,43 @@ FACTS = np.dtype(
 
 NODE = np.dtype(
     [
-        ("terms", np.intp),  # How many are free.
-        ("columns", np.intp),  # Theirs, less any that F and their own term account for.
-        ("size", np.intp),  # Of F.
-        ("rank", np.intp),  # Of F.
+        ("terms", np.intp),  # The number of free terms.
+        ("columns", np.intp),  # The number of their columns that F does not account for.
+        ("size", np.intp),  # The number of terms in F.
+        ("rank", np.intp),  # The rank of F.
         ("low", np.intp),
         ("high", np.intp),
         ("ss_fixed", np.float64),
-        ("ss_all", np.float64),  # Of U.
+        ("ss_all", np.float64),  # The SS_Res of U.
         ("ss_built", np.float64),  # What ss_fixed was when the matrices were last made by QR.
         ("slack", np.float64),  # The most that rounding can have added to a bound since then.
         ("threshold", np.float64),  # √μ of the perspective bound.
         ("floor", np.float64),  # That bound is floor − price · (bin − the bin of F).
         ("price", np.float64),
-        ("fragile", np.bool_),  # The free columns are so nearly dependent that there is no dual.
-        ("culprit", np.intp),  # The place, among the free terms, of one that makes it so.
+        ("collinear", np.bool_),  # The free columns are too nearly dependent to have a dual.
+        ("most_collinear", np.intp),  # The place of the free term that does most to cause it.
         ("branch", np.intp),  # The place of the term that its children fix and drop.
     ],
     align=True,
 )
 
 
-class Problem(NamedTuple):
-    """Read only, and shared by the threads."""
+class SubsetProblem(NamedTuple):
+    """The data and the constraints, which the threads share and only read."""
 
-    facts: NDArray[np.void]
+    params: NDArray[np.void]
     columns: Array
-    """The columns of `obs.r`, each as a padded row."""
+    """Each column of `obs.r` is a padded row here."""
     starts: Indices
     needs: Flags
-    """needs[term, parent]"""
+    """needs[term, parent] says whether hierarchy requires the parent beside the term."""
     forced: Flags
-    suspect: Flags
+    dependent: Flags
     """Whether the other terms together account for this one, so that it may add no rank."""
     lift: Array
     """For PRESS: if v combines columns, v @ lift[i] does the same on the i-th block of rows."""
     leverage: Array
-    """The intercept's part in the leverage of each of those rows."""
+    """This is the intercept's part in the leverage of each of those rows."""
 
 
 class Span(NamedTuple):
@@ -100,19 +100,19 @@ class Span(NamedTuple):
     residual: Array
     shares: Array
     work: Array
-    """One number, the work done in this call, in about nanoseconds."""
+    """Its one number is the work done in this call, in about nanoseconds."""
 
 
 class Pool(NamedTuple):
     """The best subsets met in each bin, best first. Empty places have an infinite value."""
 
-    ceilings: Array
-    """A subset whose value is above that of its bin is of no use."""
+    cutoffs: Array
+    """A subset whose value is above that of its bin cannot be kept."""
     values: Array
     ranks: Indices
     members: Flags
     full: Flags
-    """One flag, set when the pool must be emptied before the search goes on."""
+    """Its one flag is set when the pool must be emptied before the search goes on."""
 
 
 class Stack(NamedTuple):
@@ -121,22 +121,22 @@ class Stack(NamedTuple):
     nodes: NDArray[np.void]
     status: Status
     terms: Indices
-    """The free terms, in column order."""
+    """These are the free terms, in column order."""
     edges: Indices
-    """Where their columns start."""
+    """Their columns start at these positions."""
     tableau: Array
-    """For each side, the inner products of its vectors with the response and then each other."""
+    """Each side has the inner products of its vectors with the response and then each other."""
     multipliers: Array
-    """z of the perspective bound."""
+    """These are z in the perspective bound."""
     carried: Array
-    """For PRESS: on each side a residual, of F or minus that of U, and then the side's vectors."""
+    """For PRESS, each side has a residual, of F or minus that of U, and then its vectors."""
     on_rows: Array
-    """For PRESS: the two residuals on the data's rows, and then those rows' leverages under F."""
+    """For PRESS, this has both residuals on the data's rows, and then the leverages under F."""
 
 
 class Scratch(NamedTuple):
     vectors: Array
-    """For each side, the residual and the vectors from which a task's tableau is made."""
+    """Each side has the residual and the vectors from which a task's tableau is made."""
     square: Array
     directions: Array
     factors: Array

@@ -5,7 +5,7 @@ from math import sqrt
 from reportgen.stats.basis import RANK_TOLERANCE, Array
 from reportgen.stats.search.kernel.jit import compiled
 from reportgen.stats.search.kernel.lanes import LANES, load, store
-from reportgen.stats.search.kernel.records import FIXED, FREE, Problem, Span, Status
+from reportgen.stats.search.kernel.records import FIXED, FREE, Span, Status, SubsetProblem
 from reportgen.stats.search.kernel.vectors import combination, dot, scaled
 
 
@@ -37,8 +37,8 @@ def append(span: Span, rank: int, vector: Array, tolerance: float) -> float:
 
 
 @compiled
-def append_term(problem: Problem, span: Span, rank: int, term: int) -> int:
-    """Returns the rank with the term's columns."""
+def append_term(problem: SubsetProblem, span: Span, rank: int, term: int) -> int:
+    """Add the term's columns to the basis, and return the new rank."""
     for column in range(problem.starts[term], problem.starts[term + 1]):
         if append(span, rank, problem.columns[column], RANK_TOLERANCE):
             rank += 1
@@ -46,7 +46,7 @@ def append_term(problem: Problem, span: Span, rank: int, term: int) -> int:
 
 
 @compiled
-def hold(problem: Problem, span: Span, status: Status) -> int:
+def span_fixed(problem: SubsetProblem, span: Span, status: Status) -> int:
     """Make the basis span the fixed terms, keeping what it can of the last. Returns the rank."""
     size = 0
     while size < span.size[0] and status[span.terms[size]] == FIXED:
@@ -63,7 +63,7 @@ def hold(problem: Problem, span: Span, status: Status) -> int:
 
 
 @compiled
-def is_removable(problem: Problem, status: Status, term: int) -> bool:
+def is_removable(problem: SubsetProblem, status: Status, term: int) -> bool:
     if problem.forced[term]:
         return False
     for other in range(len(problem.forced)):
@@ -73,15 +73,19 @@ def is_removable(problem: Problem, status: Status, term: int) -> bool:
 
 
 @compiled
-def holds_idle_term(problem: Problem, span: Span, status: Status, rank: int) -> bool:
+def has_redundant_term(problem: SubsetProblem, span: Span, status: Status, rank: int) -> bool:
     """Whether a removable term adds nothing to this rank of the fixed terms."""
     columns = 0
     for term in range(len(span.held)):
         columns += (status[term] == FIXED) * (problem.starts[term + 1] - problem.starts[term])
     for term in range(len(span.held) if rank < columns else 0):
-        if status[term] == FIXED and problem.suspect[term] and is_removable(problem, status, term):
+        if (
+            status[term] == FIXED
+            and problem.dependent[term]
+            and is_removable(problem, status, term)
+        ):
             status[term] = FREE
-            without = hold(problem, span, status)
+            without = span_fixed(problem, span, status)
             status[term] = FIXED
             if without == rank:
                 return True

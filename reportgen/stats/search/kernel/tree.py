@@ -1,21 +1,21 @@
-"""Depth-first branch and bound over a pile of tasks, for a set amount of work.
+"""Depth-first branch and bound over a queue of tasks, for a set amount of work.
 
 A node splits into a child that fixes one term and a child that drops it, so each subset is met as
-the fixed terms of some node. When the work runs out, the open nodes go back on the pile, and
-nothing but the pile lives from one call to the next.
+the fixed terms of some node. When the work runs out, the open nodes go back on the queue, and
+nothing but the queue lives from one call to the next.
 """
 
 from math import inf
 
 import numpy as np
 
-from reportgen.stats.search.kernel.branch import choose_branch
+from reportgen.stats.search.kernel.branching import choose_branch
 from reportgen.stats.search.kernel.build import build, tabulate
 from reportgen.stats.search.kernel.jit import compiled, entry, spliced
-from reportgen.stats.search.kernel.moves import settle
+from reportgen.stats.search.kernel.moves import fix_or_drop
 from reportgen.stats.search.kernel.pool import offer
 from reportgen.stats.search.kernel.press import press_floors, start_rows
-from reportgen.stats.search.kernel.prune import apply_bounds, drop_is_open, narrow, own_bin
+from reportgen.stats.search.kernel.prune import apply_bounds, drop_is_open, fixed_bin, narrow
 from reportgen.stats.search.kernel.records import (
     DROPPED,
     DUAL,
@@ -25,35 +25,35 @@ from reportgen.stats.search.kernel.records import (
     PRIMAL,
     Flags,
     Pool,
-    Problem,
     Scratch,
     Span,
     Stack,
     Status,
+    SubsetProblem,
 )
-from reportgen.stats.search.kernel.span import hold, holds_idle_term
+from reportgen.stats.search.kernel.span import has_redundant_term, span_fixed
 
-STALE = 1e-3
+REBUILD_SHARE = 1e-3
 """When SS_Res falls to this share of what it was at the last QR, too many digits have cancelled."""
 
 
 @entry
 def explore(
-    problem: Problem,
+    problem: SubsetProblem,
     span: Span,
     pool: Pool,
     stack: Stack,
     scratch: Scratch,
-    pile: Status,
+    queue: Status,
     count: int,
     allowance: float,
 ) -> int:
-    """Work through the first `count` tasks of the pile, last first. Returns how many are left."""
-    while 0 < count <= len(pile) - len(stack.nodes) and span.work[0] < allowance:
+    """Work through the first `count` tasks of the queue, last first. Returns how many are left."""
+    while 0 < count <= len(queue) - len(stack.nodes) and span.work[0] < allowance:
         count -= 1
-        if _start(problem, span, pool, stack, scratch, pile[count]):
+        if _start(problem, span, pool, stack, scratch, queue[count]):
             depth = _descend(problem, span, pool, stack, scratch, allowance)
-            count = _shelve(problem.needs, stack, depth, pile, count)
+            count = _requeue(problem.needs, stack, depth, queue, count)
         if pool.full[0]:
             break
     return count
@@ -61,19 +61,21 @@ def explore(
 
 @spliced
 def _start(
-    problem: Problem, span: Span, pool: Pool, stack: Stack, scratch: Scratch, task: Status
+    problem: SubsetProblem, span: Span, pool: Pool, stack: Stack, scratch: Scratch, task: Status
 ) -> bool:
     """Make the task's first node, unless none of its subsets is allowed and good enough."""
-    facts, node = problem.facts[0], stack.nodes[0]
-    # A term stays idle as others join it, and only one that needs it could excuse that.
-    if not facts.hierarchy and holds_idle_term(problem, span, task, hold(problem, span, task)):
+    params, node = problem.params[0], stack.nodes[0]
+    # A term stays redundant as others join it, and only one that needs it could excuse that.
+    if not params.hierarchy and has_redundant_term(
+        problem, span, task, span_fixed(problem, span, task)
+    ):
         return False
     build(problem, span, stack, scratch, task)
-    own_is_open = node.ss_fixed - node.slack <= pool.ceilings[own_bin(facts, node)]
-    if not (narrow(facts, node, pool.ceilings, node.ss_all, 0.0) or own_is_open):
+    own_is_open = node.ss_fixed - node.slack <= pool.cutoffs[fixed_bin(params, node)]
+    if not (narrow(params, node, pool.cutoffs, node.ss_all, 0.0) or own_is_open):
         return False
     span.work[0] += tabulate(stack, scratch)
-    if facts.press:
+    if params.press:
         basis, vectors = span.q[: node.rank], scratch.vectors
         span.work[0] += start_rows(
             problem.lift, problem.leverage, basis, vectors, stack.carried[0], stack.on_rows[0]
@@ -83,18 +85,18 @@ def _start(
 
 @spliced
 def _descend(
-    problem: Problem, span: Span, pool: Pool, stack: Stack, scratch: Scratch, allowance: float
+    problem: SubsetProblem, span: Span, pool: Pool, stack: Stack, scratch: Scratch, allowance: float
 ) -> int:
     """Search below the first node. Returns how many levels are left open.
 
     The deepest of these has still to make both its children, and the others the one that drops.
     """
-    facts, fixed_is_new = problem.facts[0], True
+    params, fixed_is_new = problem.params[0], True
     level = int(np.intp(0))  # For a literal 0, numba would compile all that follows a second time.
     while True:
         node = stack.nodes[level]
-        _judge(problem, span, pool, stack, level, fixed_is_new)
-        span.work[0] += apply_bounds(facts, stack, level, pool, scratch)
+        _evaluate(problem, span, pool, stack, level, fixed_is_new)
+        span.work[0] += apply_bounds(params, stack, level, pool, scratch)
         if node.low > node.high:
             if level == 0:
                 return 0
@@ -102,49 +104,49 @@ def _descend(
             span.work[0] += _drop_branch(problem, stack, level, scratch)
             continue
         node.branch = choose_branch(problem, stack, level, scratch.rows)
-        needs_qr = node.fragile or node.ss_fixed < STALE * node.ss_built
+        needs_qr = node.collinear or node.ss_fixed < REBUILD_SHARE * node.ss_built
         if needs_qr or level + 1 == len(stack.nodes) or span.work[0] > allowance or pool.full[0]:
             return level + 1
         low, high = node.low, node.high
-        child = level + drop_is_open(facts, stack, level, pool.ceilings, scratch.rows)
-        span.work[0] += settle(stack, scratch, problem.lift, level, child, node.branch, PRIMAL)
+        child = level + drop_is_open(params, stack, level, pool.cutoffs, scratch.rows)
+        span.work[0] += fix_or_drop(stack, scratch, problem.lift, level, child, node.branch, PRIMAL)
         stack.nodes[child].low, stack.nodes[child].high = low, high
         level, fixed_is_new = child, True
 
 
 @spliced
-def _judge(
-    problem: Problem, span: Span, pool: Pool, stack: Stack, level: int, fixed_is_new: bool
+def _evaluate(
+    problem: SubsetProblem, span: Span, pool: Pool, stack: Stack, level: int, fixed_is_new: bool
 ) -> None:
     """Offer the fixed terms to the pool if they may belong there, and apply the PRESS bound."""
-    facts, node = problem.facts[0], stack.nodes[level]
-    floor, ceiling = node.ss_fixed - node.slack, pool.ceilings[own_bin(facts, node)]
-    if facts.press:
-        floor, below = press_floors(facts, node, stack.on_rows[level], ceiling)
+    params, node = problem.params[0], stack.nodes[level]
+    floor, cutoff = node.ss_fixed - node.slack, pool.cutoffs[fixed_bin(params, node)]
+    if params.press:
+        floor, below = press_floors(params, node, stack.on_rows[level], cutoff)
         span.work[0] += 30 + len(problem.leverage) / 3
-        if below > ceiling or below == inf:
+        if below > cutoff or below == inf:
             node.high = -1
-    if fixed_is_new and floor <= ceiling and floor < inf:
+    if fixed_is_new and floor <= cutoff and floor < inf:
         offer(problem, span, pool, stack.status[level], floor)
 
 
 @spliced
-def _drop_branch(problem: Problem, stack: Stack, level: int, scratch: Scratch) -> float:
+def _drop_branch(problem: SubsetProblem, stack: Stack, level: int, scratch: Scratch) -> float:
     """Drop the node's branch term in place, with the terms that need it. Returns the work."""
     node, terms = stack.nodes[level], stack.terms[level]
     term = terms[node.branch]
-    work = settle(stack, scratch, problem.lift, level, level, node.branch, DUAL)
-    for place in range(node.terms - 1 if problem.facts[0].hierarchy else -1, -1, -1):
+    work = fix_or_drop(stack, scratch, problem.lift, level, level, node.branch, DUAL)
+    for place in range(node.terms - 1 if problem.params[0].hierarchy else -1, -1, -1):
         if problem.needs[terms[place], term]:
-            work += settle(stack, scratch, problem.lift, level, level, place, DUAL)
+            work += fix_or_drop(stack, scratch, problem.lift, level, level, place, DUAL)
     return work
 
 
 @compiled
-def _shelve(needs: Flags, stack: Stack, depth: int, pile: Status, count: int) -> int:
-    """Put the children that `_descend` left unmade on the pile. Returns its new height."""
+def _requeue(needs: Flags, stack: Stack, depth: int, queue: Status, count: int) -> int:
+    """Put the children that `_descend` left unmade on the queue. Returns its new height."""
     for child in range(depth + (depth > 0)):
-        level, task = min(child, depth - 1), pile[count]
+        level, task = min(child, depth - 1), queue[count]
         node = stack.nodes[level]
         branch = stack.terms[level, node.branch]
         for term in range(len(needs)):

@@ -10,7 +10,7 @@ PIVOT_TOLERANCE = 1e-9
 
 @inlined
 def dot(left: Array, right: Array) -> float:
-    """Of rows that are padded with zeros."""
+    """Both rows must be padded with zeros."""
     sums = splat(0.0)
     for j in range(0, len(left), LANES):
         sums = sums + load(left, j) * load(right, j)
@@ -25,14 +25,14 @@ def scaled(target: Array, factor: float, source: Array, length: int) -> None:
 
 @inlined
 def added(target: Array, source: Array, factor: float, other: Array, length: int) -> None:
-    """target = source + factor · other"""
+    """Set target to source + factor · other."""
     for j in range(0, length, LANES):
         store(target, j, load(source, j) + splat(factor) * load(other, j))
 
 
 @inlined
 def combination(factors: Array, rows: Array, count: int, j: int) -> Lanes:
-    """Lanes j onward of factors[:count] @ rows[:count]. Two sums keep the processor busy."""
+    """Load factors[:count] @ rows[:count] from j onward. Two sums keep the processor busy."""
     even = odd = splat(0.0)
     for i in range(0, count - 1, 2):
         even = even + splat(factors[i]) * load(rows[i], j)
@@ -44,7 +44,7 @@ def combination(factors: Array, rows: Array, count: int, j: int) -> Lanes:
 
 @inlined
 def skipping(row: Array, j: int, at: int) -> Lanes:
-    """Lanes j onward of the row with its entry `at` taken out."""
+    """Load the row from j onward, as if its entry `at` were taken out."""
     return splice(at - j, load(row, j), load(row, j + 1))
 
 
@@ -52,7 +52,7 @@ def skipping(row: Array, j: int, at: int) -> Lanes:
 def explained(
     matrix: Array, response: Array, start: int, stop: int, factor: Array
 ) -> tuple[float, int]:
-    """vᵀM⁻¹v and the rank of M, for one diagonal block M and that part v of `response`.
+    """Return vᵀM⁻¹v and the rank of M, for one diagonal block M and that part v of `response`.
 
     `factor` is room for the Cholesky factor, with v as its last row.
     """

@@ -17,9 +17,9 @@ from reportgen.stats.search.kernel.records import (
     FREE,
     Flags,
     Pool,
-    Problem,
     Span,
     Status,
+    SubsetProblem,
 )
 from reportgen.stats.search.kernel.span import is_removable
 from reportgen.stats.search.kernel.vectors import PIVOT_TOLERANCE, added, explained, scaled
@@ -30,8 +30,8 @@ LEAST_SS = 1e-13
 LEAST_PROGRESS = 1e-9
 
 
-class Swept(NamedTuple):
-    """A model. The last diagonal entry of its matrix is its SS_Res."""
+class SweptGram(NamedTuple):
+    """The Gram matrix, swept on one model's columns. Its last diagonal entry is SS_Res."""
 
     matrix: Array
     swept: Flags
@@ -39,30 +39,30 @@ class Swept(NamedTuple):
 
 
 @entry
-def descend(
-    problem: Problem,
+def local_search(
+    problem: SubsetProblem,
     span: Span,
     pool: Pool,
-    model: Swept,
-    trial: Swept,
+    model: SweptGram,
+    trial: SweptGram,
     room: Array,
-    yardstick: Array,
+    divisors: Array,
     allowance: float,
 ) -> None:
-    """Lower SS_Res ÷ yardstick[bin] move by move, and offer the last subset to the pool.
+    """Lower SS_Res ÷ divisors[bin] move by move, and offer the last subset to the pool.
 
     `model` starts as the plain Gram matrix with the first subset's status. Swaps, which cost the
     most, are tried only while there is work left.
     """
     span.work[0] += _sweep_fixed(problem, model)
     for _ in range(4 * len(model.status)):
-        merit = _merit(problem, model, yardstick) * (1 - LEAST_PROGRESS)
-        best, first = _best_toggle(problem, model, yardstick, room, np.True_)
+        merit = _merit(problem, model, divisors) * (1 - LEAST_PROGRESS)
+        best, first = _best_toggle(problem, model, divisors, room, np.True_)
         second = -1
-        span.work[0] += len(model.swept) * (20 + 2 * problem.facts[0].widest)
+        span.work[0] += len(model.swept) * (20 + 2 * problem.params[0].widest)
         if best >= merit:
             best, first, second = _best_swap(
-                problem, span, pool, model, trial, yardstick, room, allowance
+                problem, span, pool, model, trial, divisors, room, allowance
             )
         if best >= merit:
             break
@@ -74,17 +74,17 @@ def descend(
 
 @compiled
 def _best_swap(
-    problem: Problem,
+    problem: SubsetProblem,
     span: Span,
     pool: Pool,
-    model: Swept,
-    trial: Swept,
-    yardstick: Array,
+    model: SweptGram,
+    trial: SweptGram,
+    divisors: Array,
     room: Array,
     allowance: float,
 ) -> tuple[float, int, int]:
-    """The best merit, the term to take out and the term to put in, which may be none."""
-    facts, columns, size = problem.facts[0], len(model.swept), _size(model)
+    """Return the best merit, the term to take out, and the term to put in or else −1."""
+    params, columns, size = problem.params[0], len(model.swept), _size(model)
     best, leaving, entering = inf, -1, -1
     for term in range(len(model.status)):
         if span.work[0] > allowance:
@@ -93,11 +93,11 @@ def _best_swap(
             _copy(model, trial)
             span.work[0] += _toggle(problem, trial, term)
             trial.status[term] = DROPPED
-            span.work[0] += columns * (20 + 2 * facts.widest + columns / 8)
-            merit, other = _best_toggle(problem, trial, yardstick, room, np.False_)
-            if _rank(trial) == _rank(model) and not facts.by_size:
-                return 0.0, term, -1  # The term is idle.
-            if facts.by_size and other >= 0 and merit * yardstick[size] <= pool.ceilings[size]:
+            span.work[0] += columns * (20 + 2 * params.widest + columns / 8)
+            merit, other = _best_toggle(problem, trial, divisors, room, np.False_)
+            if _rank(trial) == _rank(model) and not params.by_size:
+                return 0.0, term, -1  # The term is redundant.
+            if params.by_size and other >= 0 and merit * divisors[size] <= pool.cutoffs[size]:
                 trial.status[other] = FIXED  # It may be a runner-up.
                 offer(problem, span, pool, trial.status, 0.0)
             if merit < best:
@@ -107,7 +107,7 @@ def _best_swap(
 
 @compiled
 def _best_toggle(
-    problem: Problem, model: Swept, yardstick: Array, room: Array, may_remove: np.bool_
+    problem: SubsetProblem, model: SweptGram, divisors: Array, room: Array, may_remove: np.bool_
 ) -> tuple[float, int]:
     matrix, status, starts = model.matrix, model.status, problem.starts
     response = matrix[len(model.swept)]
@@ -118,14 +118,14 @@ def _best_toggle(
         if status[term] == DROPPED or (sign < 0 and not may_remove):
             continue
         change, ranks = explained(matrix, response, starts[term], starts[term + 1], room)
-        merit = _ratio(problem, yardstick, ss - sign * change, size + sign, rank + sign * ranks)
+        merit = _ratio(problem, divisors, ss - sign * change, size + sign, rank + sign * ranks)
         if merit < best and (sign < 0 or ranks) and _may_toggle(problem, status, term):
             best, chosen = merit, term
     return best, chosen
 
 
 @compiled
-def _may_toggle(problem: Problem, status: Status, term: int) -> bool:
+def _may_toggle(problem: SubsetProblem, status: Status, term: int) -> bool:
     if status[term] == FIXED:
         return is_removable(problem, status, term)
     for parent in range(len(status)):
@@ -135,23 +135,23 @@ def _may_toggle(problem: Problem, status: Status, term: int) -> bool:
 
 
 @compiled
-def _merit(problem: Problem, model: Swept, yardstick: Array) -> float:
+def _merit(problem: SubsetProblem, model: SweptGram, divisors: Array) -> float:
     last = len(model.swept)
-    return _ratio(problem, yardstick, model.matrix[last, last], _size(model), _rank(model))
+    return _ratio(problem, divisors, model.matrix[last, last], _size(model), _rank(model))
 
 
 @compiled
-def _ratio(problem: Problem, yardstick: Array, ss: float, size: int, rank: int) -> float:
-    facts = problem.facts[0]
-    if size > facts.max_size or not 0 <= rank <= facts.max_rank:
+def _ratio(problem: SubsetProblem, divisors: Array, ss: float, size: int, rank: int) -> float:
+    params = problem.params[0]
+    if size > params.max_size or not 0 <= rank <= params.max_rank:
         return inf
-    scale = yardstick[size if facts.by_size else rank]
+    scale = divisors[size if params.by_size else rank]
     return max(ss, LEAST_SS) / scale if scale > 0 else inf
 
 
 @compiled
-def _toggle(problem: Problem, model: Swept, term: int) -> float:
-    """Returns the work."""
+def _toggle(problem: SubsetProblem, model: SweptGram, term: int) -> float:
+    """Add the term if it is out, and remove it if it is in. Returns the work."""
     work = 0.0
     model.status[term] = FREE if model.status[term] == FIXED else FIXED
     for column in range(problem.starts[term], problem.starts[term + 1]):
@@ -161,7 +161,7 @@ def _toggle(problem: Problem, model: Swept, term: int) -> float:
 
 
 @compiled
-def _sweep_fixed(problem: Problem, model: Swept) -> float:
+def _sweep_fixed(problem: SubsetProblem, model: SweptGram) -> float:
     """Sweep in each column of the fixed terms that the others do not account for."""
     work = 0.0
     for term in range(len(model.status)):
@@ -173,8 +173,8 @@ def _sweep_fixed(problem: Problem, model: Swept) -> float:
 
 
 @compiled
-def _sweep(model: Swept, column: int) -> float:
-    """Goodnight's sweep, which is its own inverse."""
+def _sweep(model: SweptGram, column: int) -> float:
+    """Apply Goodnight's sweep, which is its own inverse."""
     matrix, count = model.matrix, len(model.swept) + 1
     pivot_row, inverse = matrix[column], 1 / matrix[column, column]
     scaled(pivot_row, inverse, pivot_row, count)
@@ -189,7 +189,7 @@ def _sweep(model: Swept, column: int) -> float:
 
 
 @compiled
-def _copy(source: Swept, target: Swept) -> None:
+def _copy(source: SweptGram, target: SweptGram) -> None:
     for i in range(len(source.swept) + 1):
         scaled(target.matrix[i], 1.0, source.matrix[i], len(source.swept) + 1)
     for column in range(len(source.swept)):
@@ -199,7 +199,7 @@ def _copy(source: Swept, target: Swept) -> None:
 
 
 @compiled
-def _size(model: Swept) -> int:
+def _size(model: SweptGram) -> int:
     size = 0
     for status in model.status:
         size += status == FIXED
@@ -207,7 +207,7 @@ def _size(model: Swept) -> int:
 
 
 @compiled
-def _rank(model: Swept) -> int:
+def _rank(model: SweptGram) -> int:
     rank = 0
     for swept in model.swept:
         rank += swept
