@@ -11,6 +11,7 @@ from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import suppress
 from io import BytesIO
+from math import isclose
 from pathlib import Path
 
 NAMES = {
@@ -72,7 +73,7 @@ def _is_signed(path: Path) -> bool:
 
 def _is_data_of(papers: Sequence[Path], data: Path) -> bool:
     """A data file has no signature, so the papers of its handout must vouch for it."""
-    with suppress(OSError, ValueError, csv.Error):
+    with suppress(OSError, ValueError, IndexError, csv.Error):
         content = data.read_bytes()
         for paper in papers:
             if paper.suffix != ".pdf" and f'="{data.name}"'.encode() in (
@@ -84,10 +85,17 @@ def _is_data_of(papers: Sequence[Path], data: Path) -> bool:
             return False
         header, first, *others = csv.reader(content.decode().splitlines())
         text = _text(papers[0])
-        # A sheet that names the file quotes its first row, if that is short. Any sheet gives n.
-        quotes_row = data.name in text and len(header) <= 9
-        facts = first if quotes_row else [str(1 + len(others))]
-        return all(re.search(rf"(?<![\w.]){re.escape(fact)}(?!\w)", text) for fact in facts)
+        if data.name in text and len(header) <= 9:
+            # A sheet that names the file also prints its first row.
+            return all(re.search(rf"(?<![\w.]){re.escape(cell)}(?!\w)", text) for cell in first)
+        # Any other sheet gives n, or the total sum of squares of the response, which comes last.
+        figures = [float(n) for n in re.findall(r"\d+\.?\d*", re.sub(r"(?<=\d),(?=\d)", "", text))]
+        if (n := 1 + len(others)) in figures:
+            return True
+        from statistics import pvariance
+
+        ss_total = n * pvariance([float(row[-1]) for row in (first, *others)])
+        return any(isclose(figure, ss_total, rel_tol=1e-4) for figure in figures)
     return False
 
 

@@ -1,7 +1,7 @@
 """The folders of release 0.1.0 count as our own.
 
-The archive holds its inputs, and what that release wrote from them for each command in RUNS. The
-report had every format, the handout "pdf,html,moodle", the quiz "moodle", and the others "pdf".
+The archive holds some inputs, and a folder that the release made from them for each key of RUNS.
+The report and the handout have every format, the batch JSON, the quiz Moodle, and the others PDF.
 """
 
 import os
@@ -22,6 +22,7 @@ RUNS = {
     "batch": "batch d.csv -y a --no-resample -j1 -f html",
     "handout": "handout calculator.toml -f html",
     "calculator": "handout computer.toml -f html",
+    "prediction": "handout computer.toml -f html",
     "class": "handout calculator.toml --variants 1 -j1 -f html",
     "quiz": "handout calculator.toml --variants 1 -j1 -f html",
 }
@@ -64,6 +65,7 @@ def test_a_batch_that_lost_its_hidden_files_is_still_ours():
         "handout/data.csv",
         "handout/answers.csv",
         "calculator/data.csv",
+        "prediction/data.csv",
         "class/students/1/data.csv",
         "quiz/students/1/data.csv",
         "report/report.json",
