@@ -25,7 +25,7 @@ class Report(Analysis):
 
     @property
     def terms(self) -> tuple[str, ...]:
-        """Those of the chosen model."""
+        """The terms of the chosen model."""
         return self.model.terms
 
     @property

@@ -1,1 +1,1 @@
-"""Many jobs at once: a runner for any work, and batches of reports built on it."""
+"""Many reports at once, with an index that compares them."""

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from reportgen.batch.jobs import Group, Job
-from reportgen.batch.runner import Failure
+from reportgen.batch.jobs import Job, RowGroup
 from reportgen.config.reading import ReadingSettings
 from reportgen.config.report import Settings
 from reportgen.data import Table, find_column, read_table
@@ -16,13 +15,14 @@ from reportgen.data.read import part_of
 from reportgen.errors import ReportgenError
 from reportgen.progress import log
 from reportgen.render.names import series
+from reportgen.runner import Failure
 
 FEWEST_ROWS = 3
 """The least that a typical group may have. Below it, the column is a measurement or an id."""
 
 
 @dataclass
-class Tables:
+class TableCache:
     """Jobs that split one file come together, so only the last file is kept."""
 
     _last: tuple[tuple[object, ...], Table] | None = None
@@ -46,8 +46,8 @@ def read_grouped(path: Path, settings: Settings, column: str, data: Table | None
 
 
 def split(jobs: Sequence[Job], column: str) -> Iterator[Job]:
-    """Each job as one for each group. A job that cannot be split fails whole."""
-    tables = Tables()
+    """Replace each job by one for each group. A job that cannot be split fails whole."""
+    tables = TableCache()
     for _, same_file in groupby(jobs, key=lambda job: job.source):
         siblings = list(same_file)
         groups = _groups(tables, siblings[0].settings, column)
@@ -58,7 +58,9 @@ def split(jobs: Sequence[Job], column: str) -> Iterator[Job]:
                 yield from (replace(job, name=f"{job.name} {g.value}", group=g) for g in groups)
 
 
-def _groups(tables: Tables, settings: Settings | Failure, column: str) -> list[Group] | Failure:
+def _groups(
+    tables: TableCache, settings: Settings | Failure, column: str
+) -> list[RowGroup] | Failure:
     if isinstance(settings, Failure):
         return settings
     try:
@@ -67,7 +69,7 @@ def _groups(tables: Tables, settings: Settings | Failure, column: str) -> list[G
         return Failure.of(error)
 
 
-def _groups_in(table: Table, name: str) -> list[Group]:
+def _groups_in(table: Table, name: str) -> list[RowGroup]:
     column = find_column(table, name)
     cells = table.frame[column]
     values = [str(value) for value in cells.dropna().unique()]
@@ -81,7 +83,7 @@ def _groups_in(table: Table, name: str) -> list[Group]:
     if blank := table.rows[cells.isna().to_numpy()].tolist():
         listed = series(blank, 10)
         log.warning('%s: rows with no "%s" are in no report: %s.', table.name, column, listed)
-    return [Group(column, value) for value in sorted(values, key=_natural_order)]
+    return [RowGroup(column, value) for value in sorted(values, key=_natural_order)]
 
 
 def _natural_order(text: str) -> tuple[list[str], str]:
@@ -89,7 +91,7 @@ def _natural_order(text: str) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text)], text
 
 
-def part(table: Table, group: Group, settings: Settings) -> Table:
+def part(table: Table, group: RowGroup, settings: Settings) -> Table:
     """The group's rows, or all of them where the table has no such column."""
     try:
         cells = table.frame[find_column(table, group.column)]

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.batch.picture import Picture, choices
+from reportgen.batch.picture import ChoiceGrid, choices
 from reportgen.batch.results import Entry, Headline, by_cause
 from reportgen.config.look import LookSettings
 from reportgen.config.report import Settings
@@ -20,7 +20,9 @@ from reportgen.render.spreadsheet import to_csv
 
 
 @dataclass(frozen=True)
-class Agreement:
+class ModelAgreement:
+    """How far the reports agree on a model."""
+
     models: int
     commonest: tuple[str, ...] | None
     """None if several models are chosen equally often."""
@@ -35,7 +37,7 @@ def index_page(entries: Sequence[Entry]) -> bytes:
         **{key: v for key in LookSettings.model_fields if (v := _common(settings, key))}
     )
     names = Names(_common(settings, "labels") or {})
-    picture = Picture.of(headlines)
+    picture = ChoiceGrid.of(headlines)
     context = {
         "entries": entries,
         "headlines": list(headlines.values()),
@@ -59,11 +61,11 @@ def _common(settings: Sequence[object], key: str) -> Any:
     return values[0] if values and values.count(values[0]) == len(values) else None
 
 
-def _agreement(headlines: Sequence[Headline]) -> Agreement:
+def _agreement(headlines: Sequence[Headline]) -> ModelAgreement:
     counts = Counter(frozenset(found.terms) for found in headlines)
     (top, times), *others = counts.most_common()
     terms = next(found.terms for found in headlines if frozenset(found.terms) == top)
-    return Agreement(
+    return ModelAgreement(
         models=len(counts),
         commonest=None if others and others[0][1] == times else terms,
         times=times,
@@ -72,10 +74,10 @@ def _agreement(headlines: Sequence[Headline]) -> Agreement:
 
 
 def summary_csv(entries: Sequence[Entry]) -> bytes:
-    return to_csv(pd.DataFrame(list(map(_line, entries)), dtype=object))
+    return to_csv(pd.DataFrame(list(map(_summary_row, entries)), dtype=object))
 
 
-def _line(entry: Entry) -> dict[str, object]:
+def _summary_row(entry: Entry) -> dict[str, object]:
     job = entry.job
     found = dict.fromkeys(field.name for field in fields(Headline))
     if entry.headline:

@@ -21,13 +21,13 @@ COLUMN_WIDTH, ROW_HEIGHT, COUNTS_WIDTH = 0.42, 0.21, 0.85
 
 
 @dataclass(frozen=True)
-class Picture:
+class ChoiceGrid:
     terms: tuple[str, ...]
-    """Most often chosen first."""
+    """Those that were chosen most often come first."""
     left_out: int
     reports: dict[str, Headline]
     named: bool
-    """Where there are too many reports to name, like models stand together."""
+    """Whether the columns are named. If there are too many, similar models stand together."""
 
     @classmethod
     def of(cls, reports: Mapping[str, Headline]) -> Self:
@@ -44,7 +44,7 @@ class Picture:
         return cls(terms, len(times) - len(terms), {name: reports[name] for name in order}, named)
 
 
-def choices(picture: Picture, names: Names, accent: str, x_label: str) -> Plot:
+def choices(picture: ChoiceGrid, names: Names, accent: str, x_label: str) -> Plot:
     labels = [names.text(term) for term in picture.terms]
     axes = _frame(picture, labels, x_label)
     reports, edge = picture.reports.values(), axes.get_yaxis_transform()
@@ -62,7 +62,7 @@ def choices(picture: Picture, names: Names, accent: str, x_label: str) -> Plot:
     return canvas.finish(axes)
 
 
-def _frame(picture: Picture, labels: list[str], x_label: str) -> Axes:
+def _frame(picture: ChoiceGrid, labels: list[str], x_label: str) -> Axes:
     left, bottom = canvas.margin_for(labels), 0.42
     if picture.named:
         longest = canvas.margin_for(_headings(picture))
@@ -76,7 +76,7 @@ def _frame(picture: Picture, labels: list[str], x_label: str) -> Axes:
     return axes
 
 
-def _name_columns(axes: Axes, picture: Picture) -> None:
+def _name_columns(axes: Axes, picture: ChoiceGrid) -> None:
     axes.set_xticks([])
     bottom = len(picture.terms) - 0.5
     axes.vlines(range(len(picture.reports) + 1), -0.5, bottom, color="white", linewidth=2)
@@ -93,8 +93,8 @@ def _name_columns(axes: Axes, picture: Picture) -> None:
         )
 
 
-def _headings(picture: Picture) -> list[str]:
-    """The reports' names. Where some are too long to show, less the words that all share."""
+def _headings(picture: ChoiceGrid) -> list[str]:
+    """The reports' names. If some are too long to show, the words that all share are cut."""
     if all(canvas.clipped(name) == name for name in picture.reports):
         return list(picture.reports)
     words = [name.split("-") for name in picture.reports]

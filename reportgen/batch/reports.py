@@ -5,17 +5,18 @@ Finding what is out of date needs neither pandas nor workers, so those load only
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 
-from reportgen.batch.cluster import dask_executor
+from reportgen.batch.folder import BatchFolder
 from reportgen.batch.inputs import installation
-from reportgen.batch.jobs import INDEX, Job, plan
+from reportgen.batch.jobs import INDEX, Job
+from reportgen.batch.planning import plan
 from reportgen.batch.results import Batch, Entry
-from reportgen.batch.site import Site
 from reportgen.files.folder import claim
 from reportgen.render.formats import checked_formats, format_names
+from reportgen.runner.cluster import dask_executor
 
 AnyPath = str | PathLike[str]
 
@@ -46,37 +47,31 @@ def run_batch(
     jobs = plan(paths, shared, responses, by, settings)
     inputs = frozenset(path.resolve() for job in jobs for path in job.inputs.values())
     names = format_names(formats)
-    with claim(Path(out), inputs, force) as folder:
-        site = Site(folder, names, inputs, installation(), force)
-        entries, stale = site.survey(jobs)
+    with claim(Path(out), inputs, force) as claimed:
+        folder = BatchFolder(claimed, names, inputs, installation(), force)
+        entries, stale = folder.survey(jobs)
         if stale:
-            entries |= {entry.name: entry for entry in _build(site, stale, workers, executor)}
+            entries |= {entry.name: entry for entry in _build(folder, stale, workers, executor)}
         ordered = tuple(entries[job.name] for job in jobs)
-        site.write_index(ordered)
-    return Batch(ordered, folder.path / INDEX)
+        folder.write_index(ordered)
+    return Batch(ordered, claimed.path / INDEX)
 
 
 def _build(
-    site: Site,
+    folder: BatchFolder,
     stale: Sequence[tuple[Job, str]],
     workers: int | None,
     executor: Executor | str | None,
 ) -> Iterator[Entry]:
     from reportgen.batch.dispatch import dispatch
 
-    checked_formats(site.formats)
+    checked_formats(folder.formats)
     fingerprints = {job.name: fingerprint for job, fingerprint in stale}
-    with _connected(executor, workers) as (pool, size):
+    with ExitStack() as stack:
+        if isinstance(executor, str):
+            executor, workers = stack.enter_context(dask_executor(executor, workers))
         # If this run is cut short, no index may go on describing the last one.
-        site.remove_index()
+        folder.root.write("index", {})
         jobs = [job for job, _ in stale]
-        for job, result in dispatch(jobs, site.formats, site.folder.path, size, pool):
-            yield site.keep(job, fingerprints[job.name], result)
-
-
-def _connected(
-    executor: Executor | str | None, workers: int | None
-) -> AbstractContextManager[tuple[Executor | None, int | None]]:
-    if isinstance(executor, str):
-        return dask_executor(executor, workers)
-    return nullcontext((executor, workers))
+        for job, result in dispatch(jobs, folder.formats, folder.root.path, workers, executor):
+            yield folder.keep(job, fingerprints[job.name], result)

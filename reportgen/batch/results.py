@@ -1,4 +1,4 @@
-"""What a batch found."""
+"""The results of a batch: an entry for each job."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Batch:
 
     @property
     def failures(self) -> dict[str, str]:
-        """The cause of each, by the job's name."""
+        """The cause of each failure, by the job's name."""
         return {entry.name: entry.cause for entry in self.entries if entry.cause is not None}
 
     def __repr__(self) -> str:

@@ -16,7 +16,7 @@ from reportgen.stats.fit import Undefined, Value
 
 
 @dataclass(frozen=True)
-class Task:
+class ReportTask:
     job: Job
     formats: tuple[str, ...]
     table: Table | None = None
@@ -27,12 +27,12 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltReport:
     files: dict[str, bytes]
     headline: Headline
 
 
-def build(task: Task) -> Built:
+def build(task: ReportTask) -> BuiltReport:
     settings = task.job.settings
     assert isinstance(settings, Settings)
     if task.parcel is None:
@@ -46,23 +46,23 @@ def build(task: Task) -> Built:
         return _built(task, settings.model_copy(update=copies))
 
 
-def _built(task: Task, settings: Settings) -> Built:
+def _built(task: ReportTask, settings: Settings) -> BuiltReport:
     assert settings.data
     table = task.table or read_table(settings.data, settings)
-    settings, extras = _for_group(task.job, _without_rivals(task.job, settings, table))
+    settings, extras = _for_group(task.job, _without_other_roles(task.job, settings, table))
     report = analyze_with(settings, data=table, **extras)
-    return Built(report.files(task.formats), _headline(report))
+    return BuiltReport(report.files(task.formats), _headline(report))
 
 
-def _without_rivals(job: Job, settings: Settings, table: Table) -> Settings:
+def _without_other_roles(job: Job, settings: Settings, table: Table) -> Settings:
     """The other responses and the splitting column are candidates only where a config says so."""
     if settings.terms is not None and "." not in settings.terms:
         return settings
-    rivals = _columns(table, [*job.other_responses, *([job.group.column] if job.group else [])])
-    if not rivals:
+    others = _columns(table, [*job.other_responses, *([job.group.column] if job.group else [])])
+    if not others:
         return settings
-    spoken_for = _columns(table, [settings.response, *settings.include, *(settings.terms or ())])
-    barred = [column for column in rivals if column not in spoken_for]
+    requested = _columns(table, [settings.response, *settings.include, *(settings.terms or ())])
+    barred = [column for column in others if column not in requested]
     return settings.model_copy(update={"exclude": (*settings.exclude, *barred)})
 
 

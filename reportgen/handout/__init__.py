@@ -50,13 +50,13 @@ def make_handout(
     with claim(Path(out), inputs, force) as folder:
         # For a class this is a trial, so that a fault in the config is told at once, and only once.
         documents = Documents(make_variant(settings, students[0] if students else Student()))
-        _tell_what_to_know(documents, chosen, is_class=bool(students))
+        _check_trial(documents, chosen, is_class=bool(students))
         if students:
             return write_class(documents, students, folder, chosen, jobs)
         return write_one(documents, folder, chosen)
 
 
-def _tell_what_to_know(documents: Documents, formats: Collection[str], is_class: bool) -> None:
+def _check_trial(documents: Documents, formats: Collection[str], is_class: bool) -> None:
     settings = documents.settings
     for data in documents.variant.files.values():
         for entry in data.ledger:

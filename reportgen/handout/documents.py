@@ -24,7 +24,7 @@ FILE_LINK = re.compile(r'<a class="file">([\w.-]+)</a>')
 
 
 class Documents:
-    """It keeps what it has worded, since the documents share their pieces."""
+    """The documents of one variant. They share their wording, so it is made only once."""
 
     def __init__(self, variant: Variant) -> None:
         self.variant, self.settings = variant, variant.settings
@@ -37,7 +37,7 @@ class Documents:
         return self._page("key", "print", self.solutions("print"))
 
     def practice(self) -> str:
-        """It holds its data files, as links."""
+        """The practice page, with the data files embedded in its links."""
 
         def link(match: re.Match[str]) -> str:
             url = "data:text/csv;base64," + b64encode(self.data_files[match[1]]).decode()
@@ -66,7 +66,7 @@ class Documents:
         return render("handout/title.txt", self.settings, kind=kind).strip()
 
     def answer_rows(self) -> list[tuple[object, ...]]:
-        """With the fields of ANSWER_COLUMNS. A part's marks are shared among its answers."""
+        """A row of ANSWER_COLUMNS for each answer. A part's answers share its marks."""
         student = self.variant.student
         rows: list[tuple[object, ...]] = []
         for question, solutions in zip(self.questions, self.solutions("print"), strict=True):

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import pandas as pd
 from pypdf import PdfReader, PdfWriter
 
-from reportgen.batch.runner import Failure, run
 from reportgen.config.handout import HandoutSettings
 from reportgen.errors import ReportgenError
 from reportgen.files.fingerprints import contents_digest, digest
@@ -24,6 +23,7 @@ from reportgen.handout.variant import Student, make_variant
 from reportgen.progress import log
 from reportgen.render.pdf import to_pdf
 from reportgen.render.spreadsheet import to_csv
+from reportgen.runner import Failure, run
 from reportgen.version import VERSION
 
 FORMATS = ("pdf", "html", "moodle")
@@ -156,14 +156,14 @@ def _append(path: Path, content: bytes) -> None:
 def _in_roster_order(
     make: Callable[[Student], Papers], students: Sequence[Student], jobs: int | None
 ) -> Iterator[tuple[Student, Papers]]:
-    """Those that finish early wait their turn. The first failure stops the class."""
+    """Yield each student's papers in turn, whichever finish first. A failure stops the class."""
     waiting = deque(students)
     early: dict[Student, Papers] = {}
-    outcomes = run(make, students, "Sheets", len(students), name=attrgetter("id"), workers=jobs)
-    for outcome in outcomes:
-        if isinstance(papers := outcome.result, Failure):
-            raise ReportgenError(f"Nothing was written. For {outcome.job.id}: {papers.cause}")
-        early[outcome.job] = papers
+    finished = run(make, students, "Sheets", len(students), name=attrgetter("id"), workers=jobs)
+    for student, papers in finished:
+        if isinstance(papers, Failure):
+            raise ReportgenError(f"Nothing was written. For {student.id}: {papers.cause}")
+        early[student] = papers
         while waiting and waiting[0] in early:
             yield waiting[0], early.pop(waiting.popleft())
 

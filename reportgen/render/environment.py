@@ -48,7 +48,7 @@ OPEN_PACKAGES = ("builtins", "jinja2", "markupsafe", "reportgen")
 MATHEMATICS = re.compile(r"\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 
 
-class _Mathematics(Extension):
+class _TypesetExtension(Extension):
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         def block(match: re.Match[str]) -> str:
             inline, display = match.groups()
@@ -60,7 +60,7 @@ class _Mathematics(Extension):
         return MATHEMATICS.sub(block, source) if name and name.endswith(".html") else source
 
 
-class _Cache(FileSystemBytecodeCache):
+class _BytecodeCache(FileSystemBytecodeCache):
     """Compiling the templates takes longer than rendering them. A full disk costs only that."""
 
     def dump_bytecode(self, bucket: Bucket) -> None:
@@ -68,7 +68,7 @@ class _Cache(FileSystemBytecodeCache):
             super().dump_bytecode(bucket)
 
 
-class _Sandbox(ImmutableSandboxedEnvironment):
+class _TemplateSandbox(ImmutableSandboxedEnvironment):
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         if isinstance(obj, Section):
             return (
@@ -109,17 +109,17 @@ def environment(overrides: Path | None = None) -> ImmutableSandboxedEnvironment:
 
 
 @lru_cache(maxsize=8)
-def _environment(overrides: Path | None) -> tuple[_Sandbox, _Overrides | None]:
+def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides | None]:
     loader = _Overrides(overrides) if overrides else None
     built_in = PackageLoader("reportgen_templates", ".")
-    env = _Sandbox(
+    env = _TemplateSandbox(
         loader=ChoiceLoader([loader, built_in]) if loader else built_in,
         autoescape=select_autoescape(disabled_extensions=["jinja", "txt"], default=True),
-        extensions=[_Mathematics],
+        extensions=[_TypesetExtension],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        bytecode_cache=_Cache(pattern=f"reportgen-{VERSION}-%s.cache"),
+        bytecode_cache=_BytecodeCache(pattern=f"reportgen-{VERSION}-%s.cache"),
     )
 
     def note(entry: Note) -> str:

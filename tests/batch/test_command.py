@@ -89,7 +89,7 @@ def test_an_interrupted_batch_leaves_no_index_and_resumes(tmp_path, batch):
 def test_a_terminal_gets_a_bar_and_no_lines():
     code = (
         "import logging, time; logging.basicConfig(level=logging.INFO)\n"
-        "from reportgen.batch.runner import run\n"
+        "from reportgen.runner import run\n"
         "list(run(time.sleep, [0.6] * 2, 'Naps', 2, workers=1))"
     )
     screen, terminal = pty.openpty()

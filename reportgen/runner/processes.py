@@ -1,7 +1,9 @@
 """Warm processes that each run one job at a time, so that a crash has exactly one culprit.
 
 They start afresh and are never forked: a forked Pango can hang, and BLAS fixes its number of
-threads when it loads. Nor do they import the caller's script, which so needs no main guard.
+threads when it loads. They do not import the caller's script, so it needs no main guard.
+
+Each process has a loky pool to itself, because a pool of several breaks as a whole when one dies.
 """
 
 import atexit
@@ -40,6 +42,8 @@ ONE_THREAD = dict.fromkeys(
 
 @dataclass(frozen=True)
 class Failure:
+    """What a job gives in place of a result, in words for the user."""
+
     cause: str
 
     @classmethod
@@ -62,8 +66,8 @@ class Attempt(Generic[Result]):
     warnings: tuple[str, ...] = ()
 
 
-class Processes:
-    """As many processes as there are threads that call `attempt` at once."""
+class WorkerProcesses:
+    """It starts as many processes as there are threads that call `attempt` at once."""
 
     def __init__(self, idle_seconds: float | None = None) -> None:
         self._idle_seconds = idle_seconds
@@ -73,7 +77,7 @@ class Processes:
         self._closed = False
 
     def attempt(self, work: Callable[[], Result]) -> Attempt[Result]:
-        """A job is blamed for its process's second death, since one may have an outer cause."""
+        """A job whose process dies gets a second try, since the cause may lie outside it."""
         return self._once(work) or self._once(work) or Attempt(DIED)
 
     def _once(self, work: Callable[[], Result]) -> Attempt[Result] | None:
@@ -85,7 +89,7 @@ class Processes:
             process = self._idle.pop() if self._idle else self._start()
         try:
             with self._lock:
-                future = process.submit(_observed, work)
+                future = process.submit(_run_and_collect_warnings, work)
             attempt: Attempt[Result] = future.result()
         except BrokenProcessPool:
             with self._lock:
@@ -101,7 +105,7 @@ class Processes:
         process = ProcessPoolExecutor(
             1,
             timeout=self._idle_seconds,
-            initializer=_prepare,
+            initializer=_prepare_worker,
             initargs=(os.getpid(),),
             env=ONE_THREAD,
         )
@@ -119,21 +123,21 @@ class Processes:
             process.shutdown(kill_workers=process not in idle)
 
 
-_HOSTED = Processes(idle_seconds=60)
-atexit.register(_HOSTED.close)
+_CHILDREN = WorkerProcesses(idle_seconds=60)
+atexit.register(_CHILDREN.close)
 
 
-def attempt_on_host(work: Callable[[], Result]) -> Attempt[Result]:
-    """What another's executor runs. Its worker may have many threads, and must outlive the job."""
-    # Dask's workers are daemons, which may have no children lest they leave orphans. Ours leave.
+def attempt_in_child(work: Callable[[], Result]) -> Attempt[Result]:
+    """Run a job in a child of the caller's own worker, so that a crash spares that worker."""
+    # Dask's workers are daemons, which may not have children. Ours exit with their parent.
     multiprocessing.current_process().daemon = False
-    return _HOSTED.attempt(work)
+    return _CHILDREN.attempt(work)
 
 
-def _prepare(parent: int) -> None:
+def _prepare_worker(parent: int) -> None:
     # Ctrl-C reaches the whole process group, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
     # Importing the libraries makes many objects and no garbage.
     gc.set_threshold(200_000)
     # Collecting them on the way out would only keep the parent waiting.
@@ -141,13 +145,13 @@ def _prepare(parent: int) -> None:
     log.setLevel(logging.WARNING)
 
 
-def _leave_with(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(1)
     os._exit(1)
 
 
-def _observed(work: Callable[[], Result]) -> Attempt[Result]:
+def _run_and_collect_warnings(work: Callable[[], Result]) -> Attempt[Result]:
     log.handlers = [handler := BufferingHandler(sys.maxsize)]
     with warnings.catch_warnings(record=True) as caught:
         try:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from reportgen.batch.naming import short_labels, unique_names
+from reportgen.files.names import short_labels, unique_names
 
 AWKWARD = ["..", "../../etc", "/tmp/x", "a\\b", "C:", "CON", "nul.txt", "", " ", ".git", "\0"]
 

@@ -12,25 +12,25 @@ from pydantic import TypeAdapter, ValidationError
 
 from reportgen.batch.jobs import INDEX, SUMMARY, Job
 from reportgen.batch.results import Entry, Headline
-from reportgen.batch.runner import Failure
 from reportgen.errors import ReportgenError
 from reportgen.files.fingerprints import contents_digest, digest
 from reportgen.files.folder import LOCK, OutputFolder, claim, report_files
 from reportgen.files.manifest import Output, checksum, read_manifest
 from reportgen.progress import log
+from reportgen.runner import Failure
 
 if TYPE_CHECKING:
-    from reportgen.batch.work import Built
+    from reportgen.batch.work import BuiltReport
 
 OUTDATED = "outdated-"
 HEADLINE = TypeAdapter(Headline)
 
 
 @dataclass(frozen=True)
-class Site:
+class BatchFolder:
     """The folder of the index, which holds a folder for each job."""
 
-    folder: OutputFolder
+    root: OutputFolder
     formats: tuple[str, ...]
     inputs: frozenset[Path]
     installation: str
@@ -38,8 +38,8 @@ class Site:
 
     def survey(self, jobs: Sequence[Job]) -> tuple[dict[str, Entry], list[tuple[Job, str]]]:
         """The entries that need no work, by name, and the other jobs with their fingerprints."""
-        self.folder.check("index", (INDEX, SUMMARY))
-        for lock in self.folder.path.glob(f"*/{LOCK}"):
+        self.root.check("index", (INDEX, SUMMARY))
+        for lock in self.root.path.glob(f"*/{LOCK}"):
             # Claiming a job's folder clears what a killed run left in it.
             with suppress(ReportgenError), claim(lock.parent):
                 pass
@@ -56,7 +56,7 @@ class Site:
                 entries[job.name] = Entry(job, cause=str(error))
         return entries, stale
 
-    def keep(self, job: Job, fingerprint: str, result: "Built | Failure") -> Entry:
+    def keep(self, job: Job, fingerprint: str, result: "BuiltReport | Failure") -> Entry:
         """Write a finished job's files into its folder."""
         if isinstance(result, Failure):
             return Entry(job, cause=result.cause)
@@ -69,28 +69,25 @@ class Site:
             return Entry(job, cause=str(error))
         return Entry(job, result.headline, tuple(result.files), rebuilt=True)
 
-    def remove_index(self) -> None:
-        self.folder.write("index", {})
-
     def write_index(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
-            if entry.cause is not None and (self.folder.path / entry.name).is_dir():
+            if entry.cause is not None and (self.root.path / entry.name).is_dir():
                 # The job is already reported as failed, and the index links to none of its files.
                 with suppress(ReportgenError, OSError):
                     self._outdate(entry.job)
         entries = [self._without_absolute_paths(entry) for entry in entries]
         states = [(e.name, e.files, e.cause or self._listed(e.job).fingerprint) for e in entries]
         fingerprint = digest([self.installation, states])
-        listed = read_manifest(self.folder.path).get("index", Output())
-        is_whole = self.folder.own_files("index") == [INDEX, SUMMARY]
+        listed = read_manifest(self.root.path).get("index", Output())
+        is_whole = self.root.own_files("index") == [INDEX, SUMMARY]
         if self.force or not is_whole or listed.fingerprint != fingerprint:
             from reportgen.batch.index import index_page, summary_csv
 
             contents = {INDEX: index_page(entries), SUMMARY: summary_csv(entries)}
-            self.folder.write("index", contents, fingerprint)
+            self.root.write("index", contents, fingerprint)
 
     def _claim(self, job: Job) -> AbstractContextManager[OutputFolder]:
-        path = self.folder.path / job.name
+        path = self.root.path / job.name
         return claim(path, self._inputs_by_folder.get(path.resolve(), ()), self.force)
 
     @cached_property
@@ -101,7 +98,7 @@ class Site:
         return inputs
 
     def _listed(self, job: Job) -> Output:
-        return read_manifest(self.folder.path / job.name).get("report", Output())
+        return read_manifest(self.root.path / job.name).get("report", Output())
 
     def _check_room(self, job: Job) -> None:
         # A group may have no rows to predict, so its predictions are checked when they are made.
@@ -112,13 +109,13 @@ class Site:
     def _fingerprint(self, job: Job) -> str:
         if isinstance(job.settings, Failure):
             raise ReportgenError(job.settings.cause)
-        contents = contents_digest(job.inputs, self.folder.path)
+        contents = contents_digest(job.inputs, self.root.path)
         group = job.group and astuple(job.group)
         return digest([self.installation, dict(job.settings), job.other_responses, group, contents])
 
     def _unchanged(self, job: Job, fingerprint: str) -> Entry | None:
         """The entry of a job whose files are all there, and were made from the same inputs."""
-        listed, folder = self._listed(job), self.folder.path / job.name
+        listed, folder = self._listed(job), self.root.path / job.name
         names = report_files(self.formats, "predictions.csv" in listed.files)
         if listed.fingerprint != fingerprint or not listed.files.keys() >= set(names):
             return None
@@ -148,7 +145,7 @@ class Site:
         """An index gets passed on, and an absolute path tells of the machine and its user."""
         if entry.cause is None:
             return entry
-        paths = [entry.job.source, *entry.job.inputs.values(), self.folder.path / entry.name]
+        paths = [entry.job.source, *entry.job.inputs.values(), self.root.path / entry.name]
         return replace(entry, cause=_shorten_paths(entry.cause, paths))
 
 

@@ -8,12 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from reportgen.batch.runner import Failure, run
-from tests.batch import chores
+from reportgen.runner import Failure, run
+from tests.runner import chores
 
 SLEEPER = """
 import os, time
-from reportgen.batch.runner import run
+from reportgen.runner import run
 
 def nap(job):
     os.write(1, b"%d\\n" % os.getpid())
@@ -24,7 +24,7 @@ list(run(nap, range(9), "Naps", 9, workers=2))
 
 
 def results(function, jobs, **options):
-    return {done.job: done.result for done in run(function, jobs, "Jobs", len(jobs), **options)}
+    return dict(run(function, jobs, "Jobs", len(jobs), **options))
 
 
 @pytest.mark.parametrize("own_executor", [False, True])
@@ -89,6 +89,6 @@ def test_a_script_with_no_main_guard_stops_promptly_and_leaves_no_worker(tmp_pat
 
 
 def test_importing_the_runner_loads_no_heavy_library():
-    code = "import sys, reportgen.batch.runner; print(*sys.modules)"
+    code = "import sys, reportgen.runner; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pydantic", "loky", "tqdm"} & set(loaded)

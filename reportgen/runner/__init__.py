@@ -1,10 +1,7 @@
 """Run one function over many jobs, on this machine's cores or on any executor.
 
-    for outcome in run(make_sheets, students, "Sheets", len(students), name=lambda s: s.name):
-        if isinstance(outcome.result, Failure):
-            failed[outcome.job.name] = outcome.result.cause
-        else:
-            folder.stage(outcome.job.name, outcome.result)
+    for student, result in run(make_sheets, students, "Sheets", len(students), name=str):
+        print(student, result.cause if isinstance(result, Failure) else "done")
 
 The function must be importable, or a `functools.partial` of one that is. Jobs and results must
 pickle. Worker processes last for the whole run, so imports and `functools.cache` stay warm.
@@ -13,34 +10,18 @@ pickle. Worker processes last for the whole run, so imports and `functools.cache
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
-from reportgen.batch.processes import Attempt, Failure, Processes, attempt_on_host
 from reportgen.progress import tally
+from reportgen.runner.processes import Attempt, Failure, WorkerProcesses, attempt_in_child
 
-__all__ = ["Failure", "Outcome", "cores", "run"]
+__all__ = ["Failure", "run"]
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 Submit = Callable[[Callable[[], Any]], Future[Attempt[Any]]]
-
-
-@dataclass(frozen=True)
-class Outcome(Generic[Job, Result]):
-    job: Job
-    result: Result | Failure
-    warnings: tuple[str, ...]
-    """The runner has already logged these."""
-
-
-def cores() -> int:
-    """Those that this process may use, which in a container are fewer than the machine's."""
-    from loky import cpu_count
-
-    return int(cpu_count())
 
 
 def run(
@@ -52,14 +33,17 @@ def run(
     name: Callable[[Job], str] = str,
     workers: int | None = None,
     executor: Executor | None = None,
-) -> Iterator[Outcome[Job, Result]]:
-    """Yield each job's outcome as it finishes, in no fixed order.
+) -> Iterator[tuple[Job, Result | Failure]]:
+    """Yield each job with its result as it finishes, in no fixed order, and log its warnings.
 
     `workers` is the number of jobs that run at once: by default, one for each core. `jobs` may be
     a generator, and is read only a little ahead of the workers, so memory does not grow with it.
     A job that raises, or kills its process, gives a `Failure` and harms no other.
     """
-    workers = workers or cores()
+    from loky import cpu_count
+
+    # This counts the cores that we may use, which in a container are fewer than the machine's.
+    workers = workers or int(cpu_count())
     waiting = iter(jobs)
     running: dict[Future[Attempt[Result]], Job] = {}
     with _submitter(executor, workers) as submit, tally(description, total) as finished:
@@ -71,10 +55,9 @@ def run(
                 if not running:
                     return
                 future = wait(running, return_when=FIRST_COMPLETED).done.pop()
-                outcome = _outcome(running.pop(future), future)
-                failed = isinstance(outcome.result, Failure)
-                finished(name(outcome.job), failed, outcome.warnings)
-                yield outcome
+                job, attempt = running.pop(future), _attempt_of(future)
+                finished(name(job), isinstance(attempt.result, Failure), attempt.warnings)
+                yield job, attempt.result
         finally:
             for future in running:
                 future.cancel()
@@ -83,15 +66,13 @@ def run(
 @contextmanager
 def _submitter(executor: Executor | None, workers: int) -> Iterator[Submit]:
     if executor is not None:
-        yield lambda work: executor.submit(attempt_on_host, work)
+        yield lambda work: executor.submit(attempt_in_child, work)
         return
-    with ThreadPoolExecutor(workers) as threads, closing(Processes()) as processes:
+    with ThreadPoolExecutor(workers) as threads, closing(WorkerProcesses()) as processes:
         yield lambda work: threads.submit(processes.attempt, work)
 
 
-def _outcome(job: Job, future: Future[Attempt[Result]]) -> Outcome[Job, Result]:
+def _attempt_of(future: Future[Attempt[Result]]) -> Attempt[Result]:
     if future.cancelled():
-        return Outcome(job, Failure("The executor cancelled this job."), ())
-    if error := future.exception():
-        return Outcome(job, Failure.of(error), ())
-    return Outcome(job, future.result().result, future.result().warnings)
+        return Attempt(Failure("The executor cancelled this job."))
+    return Attempt(Failure.of(error)) if (error := future.exception()) else future.result()

@@ -18,7 +18,7 @@ LOST = "Lost the Dask scheduler.\nFinished reports are kept. Run the same comman
 def dask_executor(address: str, workers: int | None) -> Iterator[tuple[Executor, int]]:
     """Yield the executor, and how many jobs it can run at once, unless `workers` says."""
     log.info("Connecting to %s", address)
-    with _client(address) as client, _Watched(client) as executor:
+    with _client(address) as client, _DaskExecutor(client) as executor:
         if not client.nthreads():
             log.warning("The scheduler has no workers yet. Waiting for one.")
             client.wait_for_workers(1)
@@ -26,8 +26,8 @@ def dask_executor(address: str, workers: int | None) -> Iterator[tuple[Executor,
         executor.check()
 
 
-class _Watched(Executor):
-    """Unlike those of Dask's own executor, its futures end when the scheduler is lost."""
+class _DaskExecutor(Executor):
+    """Its futures fail when the scheduler is lost, where those of Dask's own executor wait."""
 
     def __init__(self, client: Any) -> None:
         self._client = client
