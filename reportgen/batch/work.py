@@ -49,7 +49,8 @@ def build(task: ReportTask) -> BuiltReport:
 def _built(task: ReportTask, settings: Settings) -> BuiltReport:
     assert settings.data
     table = task.table or read_table(settings.data, settings)
-    settings, extras = _for_group(task.job, _without_other_roles(task.job, settings, table))
+    settings = _without_other_roles(task.job, settings, table)
+    settings, extras = _for_group(task.job, settings, table)
     report = analyze_with(settings, data=table, **extras)
     return BuiltReport(report.files(task.formats), _headline(report))
 
@@ -75,12 +76,12 @@ def _columns(table: Table, expressions: list[str]) -> list[str]:
     return found
 
 
-def _for_group(job: Job, settings: Settings) -> tuple[Settings, dict[str, Table]]:
+def _for_group(job: Job, settings: Settings, data: Table) -> tuple[Settings, dict[str, Table]]:
     """A group is tested on, and predicts, only its own rows of those files."""
     if job.group is None:
         return settings, {}
     parts = {
-        key: part(read_grouped(path, settings, job.group.column), job.group, settings)
+        key: part(read_grouped(path, settings, job.group.column, data), job.group, settings)
         for key in ("test", "predict")
         if (path := getattr(settings, key))
     }

@@ -141,3 +141,15 @@ def test_a_fault_of_every_job_is_raised_before_any_runs(tmp_path, batch, options
     with pytest.raises(ReportgenError, match=words):
         batch(save(tmp_path / "d.csv"), **options)
     assert not list(tmp_path.glob("out/*"))
+
+
+def test_a_groups_new_rows_are_read_as_the_whole_file_was(tmp_path, batch):
+    frame = sites("north", "south").assign(a=lambda rows: (1500 + 200 * rows["a"]).round(1))
+    german = frame.assign(a=frame["a"].map("{:,.1f}".format).str.translate({44: ".", 46: ","}))
+    german.to_csv(tmp_path / "d.csv", sep=";", decimal=",", index=False)
+    (tmp_path / "new.csv").write_text("a;b;c;site\n1.250;0;0;north\n1.750;1;1;south\n")
+    done = batch(tmp_path / "d.csv", response="y", by="site", predict=tmp_path / "new.csv")
+    assert not done.failures
+    north = frame[frame["site"] == "north"]
+    expected = sm.OLS(north["y"], sm.add_constant(north["a"])).fit().predict([1, 1250])
+    assert record(tmp_path, "d-north")["predictions"]["predicted"] == pytest.approx(expected)
