@@ -6,7 +6,7 @@ from dataclasses import replace
 from reportgen.analysis import Analysis
 from reportgen.data import Design, Note, Table
 from reportgen.data.names import all_matches, shorten
-from reportgen.data.privacy import columns_of, private_notes, public_notes
+from reportgen.data.privacy import private_notes, public_notes
 from reportgen.progress import log
 from reportgen.render.environment import render
 
@@ -42,7 +42,7 @@ def _later_notes(table: Table, design: Design, use: str) -> list[Note]:
     """What was done to a later file's layout, and to those of its columns that are needed."""
     needed = [v.name for v in design.variables if use == "test rows" or v.role != "response"]
     used = all_matches(needed, table.columns)
-    notes = (note for note in table.ledger if columns_of(note) <= used)
+    notes = (note for note in table.ledger if note.columns <= used)
     return _about(table, use, public_notes(notes, used, ()))
 
 

@@ -79,6 +79,11 @@ class Cells:
         texts = (column for column in self.columns.values() if column.dtype == "str")
         return convention(decimals_shown(*(c.head(100).dropna().tolist() for c in texts)), "")
 
+    @cached_property
+    def timed(self) -> set[str]:
+        """The columns of durations that the reader has turned into seconds."""
+        return {name for note in self.ledger if note.kind == "durations" for name in note.columns}
+
     def where(self, position: int) -> str:
         return f"{self.source}, {self.unit} {self.places[position]}"
 

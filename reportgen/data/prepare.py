@@ -62,7 +62,7 @@ def _true_to_type(table: Table, ledger: Iterable[Note]) -> Iterator[Note]:
         if note.kind != "days":
             yield note
             continue
-        for name in filter(privacy.columns_of(note).__contains__, table.columns):
+        for name in sorted(note.columns, key=table.columns.index):
             dated = as_measured(table, name) is None
             yield Note("days", {"columns": (name,)}) if dated else _measured_note(table, name)
 

@@ -75,18 +75,13 @@ def _entries(
     return entries
 
 
-def columns_of(note: Note) -> set[str]:
-    named = note.facts.get("columns", note.facts.get("column", ()))
-    return set(map(str, named)) if isinstance(named, tuple) else {str(named)}
-
-
 def public_notes(
     ledger: Iterable[Note], used: Collection[str], hidden: Collection[str]
 ) -> tuple[Note, ...]:
     """Nothing of the hidden columns, no levels but those in use, and none of the file's prose."""
 
     def shown(note: Note) -> bool:
-        unused = columns_of(note).difference(used)
+        unused = note.columns.difference(used)
         return not unused or (note.kind not in _QUOTING_LEVELS and unused.isdisjoint(hidden))
 
     return gathered(

@@ -25,6 +25,12 @@ class Note:
     kind: str
     facts: dict[str, Fact] = field(default_factory=dict)
 
+    @property
+    def columns(self) -> set[str]:
+        """Those that it is about."""
+        named = self.facts.get("columns", self.facts.get("column", ()))
+        return set(map(str, named)) if isinstance(named, tuple) else {str(named)}
+
 
 def gathered(notes: Iterable[Note]) -> tuple[Note, ...]:
     """One note of each kind in place of those that say the same of different `columns`."""

@@ -41,6 +41,8 @@ def later(folder, style, content):
         ("plain", "k;x\na;1.250\nb;950\n", [1.25, 950]),
         ("small, with commas", "k;x\na;1,250\nb;2,500\n", [1.25, 2.5]),
         ("kg", "x\n12.5 kg\n", [12.5]),
+        ("kg", "Farm,Mass\nk,x\na,12.5 kg\nb,3 kg\n", [12.5, 3]),
+        ("plain", "Farm,Mass\nk,x\na,12.5\nb,3\n", [12.5, 3]),
         ("kg", "x\n12.5 kg\n7\nNA\n", [12.5, 7, np.nan]),
         ("percent", "x\n12\n50\n", [12, 50]),
         ("hours", "x\n02:00:00\n", [7200]),

@@ -25,6 +25,10 @@ STACKED = {
         [["", "2023", "", "2024", ""], ["crop", "low", "high", "low", "high"]],
         ["crop", "2023 low", "2023 high", "2024 low", "2024 high"],
     ),
+    "units follow": (
+        [["A", "", "B", "", "score"], ["low", "high", "low", "high", ""], ["kg"] * 4 + ["%"]],
+        ["A low", "A high", "B low", "B high", "score"],
+    ),
     "three rows": (
         [["A", "", "B", "", ""], ["am", "pm", "am", "pm", ""], ["x", "x", "x", "x", "score"]],
         ["A am x", "A pm x", "B am x", "B pm x", "score"],
@@ -71,11 +75,12 @@ def test_merged_cells_in_a_header_read_as_unmerged_ones_do(tmp_path):
 
 
 @pytest.mark.parametrize("frame", [FARMS, FARMS[["tillage"]].assign(again=FARMS.tillage)])
-def test_a_survey_export_takes_its_names_from_the_first_of_three_rows(tmp_path, frame):
+@pytest.mark.parametrize("above", ["", "sep=,\n", "Our survey\n\n"])
+def test_a_survey_export_takes_its_names_from_the_first_of_three_rows(tmp_path, frame, above):
     wording = [f"What is your {name}?" for name in frame]
     ids = [f'{{"ImportId":"QID{j}"}}' for j in range(frame.shape[1])]
     export = pd.DataFrame([wording, ids, *rows_of(frame)[1:]], columns=frame.columns)
-    assert read(tmp_path, csv(export)).frame.to_dict("list") == frame.to_dict("list")
+    assert read(tmp_path, above + csv(export)).frame.to_dict("list") == frame.to_dict("list")
 
 
 def test_hidden_rows_are_read_and_named(tmp_path):

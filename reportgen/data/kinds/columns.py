@@ -1,6 +1,5 @@
 """Settling each column's type: numbers, levels, or numbers with a cell that needs mending."""
 
-import json
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,9 +9,9 @@ from numpy.typing import NDArray
 
 from reportgen.config.reading import ReadingSettings
 from reportgen.data.cells import Cells
-from reportgen.data.kinds import durations, levels, marks, numbers, sentinels
+from reportgen.data.kinds import durations, faults, levels, marks, numbers, sentinels
 from reportgen.data.kinds.roles import holds_codes, is_id_name
-from reportgen.data.names import shorten, tidy
+from reportgen.data.names import tidy
 from reportgen.data.table import AS_WRITTEN, Note, Reading
 
 FEW = 12
@@ -112,8 +111,9 @@ def as_numbers(
     """A column that is known to be numeric. `like` is how the data's own column was read."""
     column = cells.columns[name]
     if column.dtype == np.float64:
-        timed = Note("durations", {"columns": (name,)}) in cells.ledger
-        reading = Reading("numbers", cells.decimal, unit=durations.UNIT if timed else "")
+        reading = Reading(
+            "numbers", cells.decimal, unit=durations.UNIT if name in cells.timed else ""
+        )
         return checked(name, column.to_numpy(), reading, cells, settings, like)
     distinct = _tidied(column)
     present = distinct.without(marks.among_numbers(settings))
@@ -149,7 +149,7 @@ def _parsed(
 ) -> Column:
     values = np.append(parsed.values, np.nan)[present.codes]
     reading = Reading("numbers", parsed.decimal, parsed.thousands, parsed.currency, parsed.unit)
-    if fault := _fault(name, present, parsed, cells, like):
+    if fault := faults.bad_cell(name, present.values, present.codes, parsed, cells, like):
         mixed = np.isnan(parsed.values).sum() > max(FEW, len(parsed.values) / 10)
         return Column(present.categorical(), values, (), fault, bool(mixed), reading)
     numeric = checked(name, values, reading, cells, settings, like)
@@ -190,47 +190,6 @@ def _meant_as_numbers(name: str, present: Distinct, good: NDArray[np.bool_], uni
     return bool(in_numbers >= in_words or good.sum() > max((~good).sum(), 2))
 
 
-def _fault(
-    name: str, present: Distinct, parsed: numbers.Numbers, cells: Cells, like: Reading | None
-) -> str | None:
-    bad = np.isnan(parsed.values)
-    flagged = bad if bad.any() else parsed.doubtful
-    rows = np.flatnonzero(np.append(flagged, False)[present.codes])
-    if not len(rows):
-        return None
-    cell = present.values[present.codes[rows[0]]]
-    start = f'{cells.where(rows[0])}: "{shorten(cell)}" in column {name}'
-    if not bad.any():
-        return (
-            f"{start} is ambiguous: its mark may be for decimals or for thousands.\n"
-            'Set `decimal = "."` or `decimal = ","` in the config.'
-        )
-    found = numbers.form(cell)
-    if like and found and (other := _other_sign(found, like)):
-        return (
-            f"{start} is in {other[0]}, but in the data that column is {other[1]}.\n"
-            "Convert the column, and write it as the data do."
-        )
-    odd = found and (not found.unit.isalpha() or parsed.unit)
-    problem = "is not written like the other numbers" if odd else "is not a number"
-    others = f" It is one of {len(rows):,} such cells." if len(rows) > 1 else ""
-    groups = "" if like else " If the column holds groups, add it to `categorical`."
-    return (
-        f"{start} {problem}.{others}\n"
-        f"Correct the cell, or add it to `missing` in the config.{groups}"
-    )
-
-
-def _other_sign(found: numbers.Form, like: Reading) -> tuple[str, str] | None:
-    """The cell's unit or currency and the data's, if they differ."""
-    if found.unit not in ("", like.unit):
-        usual = like.unit or like.currency
-        return found.unit, f"in {usual}" if usual else "written with no unit"
-    if like.currency and found.currency not in ("", like.currency):
-        return found.currency, f"in {like.currency}"
-    return None
-
-
 def checked(
     name: str,
     values: NDArray[np.float64],
@@ -256,44 +215,11 @@ def checked(
     kept = marks.as_numbers(settings.not_missing)
     if len(codes := sentinels.find_codes(name, values, like.span if like else None, kept)):
         span = sentinels.span_of(values[~np.isin(values, codes)])
-        fault = _code_fault(name, values, codes, cells)
+        fault = faults.suspect_codes(name, values, codes, cells)
         return Column(values, values, ledger, fault, reading=replace(reading, span=span))
     reading = replace(reading, span=sentinels.span_of(values))
-    doubt = _share_fault(name, values, reading, like, cells) if like else None
+    doubt = faults.share_or_percentage(name, values, reading, like, cells) if like else None
     return Column(values, values, ledger, doubt, reading=reading)
-
-
-def _code_fault(
-    name: str, values: NDArray[np.float64], codes: NDArray[np.float64], cells: Cells
-) -> str:
-    spelt = list(map(sentinels.spell_code, codes))
-    start = f"{cells.where(int(np.isin(values, codes).argmax()))}: {' and '.join(spelt)}"
-    looks, it_is = (
-        ("looks like a code", "it is") if len(codes) == 1 else ("look like codes", "they are")
-    )
-    listed = f"[{', '.join(spelt)}]"
-    # 99 may well be a true value of another column, which `missing` would blank too.
-    alone = f"missing_in = {{ {json.dumps(name, ensure_ascii=False)} = {listed} }}"
-    setting = f"missing = {listed}" if codes.max() < -90 else alone
-    return (
-        f"{start} in column {name} {looks} for a missing value.\n"
-        f"If {it_is}, set `{setting}` in the config. If not, set `not_missing = {listed}`."
-    )
-
-
-def _share_fault(
-    name: str, values: NDArray[np.float64], reading: Reading, like: Reading, cells: Cells
-) -> str | None:
-    """A spreadsheet stores 87% as 0.87, where a text file's 87% is read as 87."""
-    if like.unit != "%" or reading.unit or not (reading.span and like.span):
-        return None
-    if not 0 < max(map(abs, reading.span)) <= 1 < max(map(abs, like.span)):
-        return None
-    row = int(np.nanargmax(np.abs(values)))
-    return (
-        f"{cells.where(row)}: {numbers.spell(values[row])} in column {name} may be a share or a "
-        "percentage, and in the data that column is in %.\nWrite it with its sign, as in 87%."
-    )
 
 
 def _factor(name: str, distinct: Distinct, settings: ReadingSettings) -> Column:

@@ -159,25 +159,27 @@ def find_layout(head: Sequence[Row], request: Request, unit: str) -> Layout:
     # In a roster, ids that look like numbers say nothing of where the header is.
     all_text = any(all_matches(request.text, row.cells) for row in head[:HEAD_ROWS])
     profile = Profile([row for row in head if row.place >= start] or head, all_text)
-    described = _survey_descriptions(head)
+    survey = _survey_header(head)
     if settings.header_line is not None:
         header = _given_header(head, settings.header_line, request.name, unit)
     else:
-        header = head[0] if described else _find_header(head, profile, request, unit)
+        header = survey[0] if survey else _find_header(head, profile, request, unit)
     later = [row for row in head if row.place > header.place]
     if settings.first_line:
         between = [row for row in later if row.place < settings.first_line]
     else:
-        between = [row for row in later if row in described] or _subheadings(later, profile)
+        between = [row for row in later if row in survey] or _subheadings(later, profile)
     first = max(settings.first_line or 0, max(row.place for row in (header, *between)) + 1)
     layout = Layout(header, first, profile, [r for r in head if r.place < header.place], between)
-    return layout if settings.header_line is not None or described else _stacked(layout, later[:1])
+    return layout if settings.header_line is not None or survey else _stacked(layout, later[:1])
 
 
-def _survey_descriptions(head: Sequence[Row]) -> Sequence[Row]:
-    """Qualtrics puts each question's wording and then its import id under the names."""
-    ids = len(head) > 2 and all(cell.startswith('{"ImportId"') for cell in head[2].filled)
-    return head[1:3] if ids else ()
+def _survey_header(head: Sequence[Row]) -> Sequence[Row]:
+    """Qualtrics writes three rows: the names, each question's wording, and its import id."""
+    for last, row in enumerate(head[2:HEAD_ROWS], 2):
+        if 2 * sum(cell.startswith('{"ImportId"') for cell in row.cells) > len(row.filled):
+            return head[last - 2 : last + 1]
+    return ()
 
 
 def _stacked(layout: Layout, following: Sequence[Row]) -> Layout:
@@ -189,7 +191,8 @@ def _stacked(layout: Layout, following: Sequence[Row]) -> Layout:
         row for row in following if set(layout.profile.tally(row)) - {Kind.BLANK} == {Kind.WORD}
     ]
     near = {row.place: row for row in (*layout.above, header, *wordy, *layout.between)}
-    for top, bottom in ((-1, 0), (0, 1), (-2, 0), (-1, 1)):
+    spans = [(-2, -1)] if _is_units(header) else []
+    for top, bottom in (*spans, (-1, 0), (0, 1), (-2, 0), (-1, 1)):
         places = tuple(range(header.place + top, header.place + bottom + 1))
         rows = [near[place] for place in places if place in near]
         if len(rows) < len(places) or not all(_heads_columns(row, layout) for row in rows):
@@ -197,10 +200,10 @@ def _stacked(layout: Layout, following: Sequence[Row]) -> Layout:
         names = headers.combine([row.cells for row in rows])
         if headers.is_complete(names, used):
             return layout._replace(
-                header=Row(header.place, names),
+                header=Row(min(header.place, places[-1]), names),
                 first=max(layout.first, places[-1] + 1),
                 above=[row for row in layout.above if row not in rows],
-                between=[row for row in layout.between if row not in rows],
+                between=[row for row in (header, *layout.between) if row not in rows],
                 stacked=places,
             )
     return layout
@@ -243,6 +246,11 @@ def _given_header(head: Sequence[Row], place: int, name: str, unit: str) -> Row:
 
 
 def _find_header(head: Sequence[Row], profile: Profile, request: Request, unit: str) -> Row:
+    if request.like and not request.text:
+        # A later file's header is the row with most of the data's names.
+        known = max(head[:10], key=lambda r: (len(request.readings_of(r.filled)), len(r.filled)))
+        if request.readings_of(known.filled) and not _is_remark(known, profile):
+            return known
     if not profile.numeric:
         return _header_of_text(head, profile, request)
     fits = [profile.fits(row) and not _is_remark(row, profile) for row in head]
