@@ -115,3 +115,13 @@ def test_predict_reads_as_the_data_were_read_and_keeps_its_ledger():
     np.testing.assert_allclose(found.predicted, report.residuals.fitted[:2])
     assert found.attrs["ledger"][0].startswith("For the new rows: In column rain, “mm” was removed")
     assert "is in cm" in refusal(report.predict, frame[:1].assign(rain="6 cm"))
+
+
+def test_each_group_of_a_batch_reads_new_rows_as_the_data_were_read(tmp_path):
+    rows = [f"{'AB'[i % 2]};{STYLES['German'](x)};{2 * x:.0f}\n" for i, x in enumerate(X)]
+    data = saved(tmp_path, "site;x;y\n" + "".join(rows))
+    new = saved(tmp_path, "site\tx\nA\t1.250\nB\t2.500\n", "new.tsv")
+    options = {"response": "y", "by": "site", "formats": "json", "workers": 1, "resample": False}
+    reportgen.run_batch(data, tmp_path / "out", predict=new, **options)
+    written = sorted((tmp_path / "out").glob("*/predictions.csv"))
+    assert [pd.read_csv(path).predicted[0] for path in written] == pytest.approx([2500, 5000])
