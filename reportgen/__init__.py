@@ -10,7 +10,8 @@ from reportgen.errors import ReportgenError
 from reportgen.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from reportgen.api import Report, analyze
+    from reportgen.api.analyze import analyze
+    from reportgen.api.report import Report
     from reportgen.api.search import best_subset, best_subsets
     from reportgen.batch.reports import run_batch
     from reportgen.handout import make_handout
@@ -29,8 +30,8 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Report": "api",
-    "analyze": "api",
+    "Report": "api.report",
+    "analyze": "api.analyze",
     "Undefined": "stats.fit",
     "best_subset": "api.search",
     "best_subsets": "api.search",

@@ -1,7 +1,7 @@
 import pytest
 
 import reportgen
-from reportgen.api import load_settings
+from reportgen.api.analyze import load_settings
 from tests.tables import cement
 
 

@@ -29,6 +29,7 @@ NO_WINNER = {
     "no_residual_df": "the model with every term leaves no residual degrees of freedom",
     "exact_fit": "the model with every term fits exactly",
     "too_few_rows": "there are too few rows",
+    "too_large": "the forced terms have too many coefficients for so few rows",
     "leverage_one": "even the smallest model has a row with a leverage of 1",
 }
 

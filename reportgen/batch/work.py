@@ -3,7 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from reportgen.api import Report, analyze_with
+from reportgen.api.analyze import analyze_with
+from reportgen.api.report import Report
 from reportgen.batch.groups import part, read_grouped
 from reportgen.batch.inputs import Parcel, installation
 from reportgen.batch.jobs import Job
@@ -90,7 +91,7 @@ def _for_group(job: Job, settings: Settings, data: Table) -> tuple[Settings, dic
 
 
 def _headline(report: Report) -> Headline:
-    model, validation, method = report.model, report.validation, report.settings.choose
+    model, validation, method = report.model, report.validation, report.method
     return Headline(
         response=report.design.response,
         rows=int(model.fit.n),
@@ -102,7 +103,7 @@ def _headline(report: Report) -> Headline:
         r2_pred=_figure(model.scores.r2_pred),
         r2_nested=float(validation.r2_nested) if validation else None,
         rmse=float(validation.rmse) if validation else None,
-        beats_chance=bool(report.chance.beats_chance) if report.chance else None,
+        beats_chance=bool(report.chance.beats_chance) if report.chance.tested else None,
     )
 
 

@@ -46,7 +46,7 @@ def report(source: Path, out: Path, formats: str | None, force: bool, **options:
     # Finding Pango is mostly waiting on other programs, so it goes on while the libraries load.
     with ThreadPoolExecutor(1) as pool:
         checking = pool.submit(checked_formats, formats)
-        from reportgen.api import analyze_with, load_settings
+        from reportgen.api.analyze import analyze_with, load_settings
         from reportgen.api.report import write_report
         from reportgen.files.folder import claim, report_files
     names = checking.result()

@@ -59,8 +59,10 @@ class RuleSettings(Section):
 
 
 class Settings(LookSettings, RuleSettings, DataSettings):
-    choose: Annotated[str, one_of([*CRITERIA, *PROCEDURES])] = Field(
-        "bic", description="The criterion or procedure that picks the final model."
+    choose: Annotated[str, one_of([*CRITERIA, *PROCEDURES])] | None = Field(
+        None,
+        description='The criterion or procedure that picks the final model. By default "bic", or '
+        '"ebic" where the candidates are many for the rows.',
     )
     max_size: int | None = Field(
         None, ge=0, description="The most terms in any model, forced ones included."

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.data.structure import Structure
 from reportgen.data.table import Note, Readings, Table
 
 
@@ -68,6 +69,8 @@ class Design:
     rows: Rows
     held_out: Rows | None
     """The share of rows that `holdout` keeps for testing."""
+    structure: Structure
+    """How `rows` hang together."""
     variables: tuple[Variable, ...]
     dropped_rows: tuple[int, ...]
     ledger: tuple[Note, ...]
@@ -78,6 +81,8 @@ class Design:
     The table needs only the columns that those terms use; other terms' columns are zero. A row
     that lacks a needed value has NaN in `x`. `y` and `weights` are None if their column is absent.
     """
+    incomplete: Callable[[tuple[int, ...]], Rows] | None
+    """Of the rows that were set aside for a gap in a candidate, those that these terms can use."""
     readings: Readings = field(default_factory=dict)
     """How each column of the data was read, and so how test rows and new rows are."""
     private_ledger: tuple[Note, ...] = ()

@@ -34,6 +34,7 @@ def make_design(table: Table, settings: DataSettings) -> Design:
         ledger=privacy.public_notes(_true_to_type(table, design.ledger), used, hidden),
         private_ledger=tuple(privacy.private_notes(table.ledger)),
         encode=_NamingEncoder(design.encode, label, naming, hidden),
+        structure=design.structure.without_names(hidden),
         readings=table.readings,
     )
 

@@ -11,7 +11,7 @@ import pandas as pd
 from reportgen.analysis import problem_of
 from reportgen.config.design import DataSettings
 from reportgen.config.handout_givens import FigureGivens, FileGivens, TableGivens
-from reportgen.data import Note, Rows, find_column, make_design, read_table
+from reportgen.data import Note, Rows, find_column, make_design, read_table, with_measured_response
 from reportgen.errors import ReportgenError, nearest
 from reportgen.render.names import Names
 from reportgen.render.numbers import MOST_DIGITS, Figures, Format
@@ -65,8 +65,11 @@ Givens = Data | PrintedTable | FigureGivens
 
 def read_data(settings: FileGivens, rule: Rule) -> Data:
     """Students get only the rows and columns that the problems use."""
-    table = read_table(settings.data, settings)
-    design = make_design(table, DataSettings.of(settings.model_dump(exclude={"labels", "units"})))
+    table = with_measured_response(read_table(settings.data, settings), settings.response)
+    # The problems are the textbook's, so they take complete rows and treat them as independent.
+    textbook = {"group": False, "time": False, "incomplete": "drop"}
+    own = settings.model_dump(exclude={"labels", "units"})
+    design = make_design(table, DataSettings.of(own | textbook))
     problem = problem_of(design, intercept=True)
     source = problem.source
     if not 1 <= len(design.terms) <= MOST_TERMS or source.n > MOST_ROWS:

@@ -170,7 +170,7 @@ class Figures:
     def column(self, values: Iterable[Value | None], extra: int = 1) -> Format:
         """Common decimals that give the least value its digits, unless the range is too wide."""
         sizes = [abs(value) for value in _existing(values) if value]
-        digits = self.digits + extra
+        digits = max(1, self.digits + extra)
         if not sizes:
             return Format(digits, 0)
         least = max(min(sizes), max(sizes) / 100)

@@ -6,10 +6,11 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.analysis import Analysis
 from reportgen.data import Design, Variable
 from reportgen.render.columns import subset_columns
 from reportgen.stats.diagnostics import Diagnostics, largest
-from reportgen.stats.fit import Subset, Undefined
+from reportgen.stats.fit import Subset, Undefined, Value
 from reportgen.stats.model import Model
 from reportgen.stats.prediction import Predictions
 from reportgen.stats.scores import Scores
@@ -21,6 +22,7 @@ WORKED_ROUNDS = 6
 LISTED_SUBSETS = 34
 GRID_ROWS = 12
 LISTED_VARIABLES = 80
+LISTED_COEFFICIENTS = 30
 LISTED_ROWS = 16
 LISTED_FORECASTS = 25
 LETTERS_IN_FULL = 56
@@ -169,6 +171,35 @@ def notable_rows(diagnostics: Diagnostics) -> list[int]:
     return list(dict.fromkeys(row for m in measures for row in largest(m, 3).tolist()))
 
 
+@dataclass(frozen=True)
+class VerdictLine:
+    """A term, one of its coefficients, or both where it has only one."""
+
+    name: str
+    verdict: str | None
+    p_value: float | None
+    figures: tuple[Value, ...]
+    """The coefficient and the ends of its interval."""
+
+
+def verdicts(analysis: Analysis) -> list[VerdictLine]:
+    """Where the coefficients are many, a term of several columns is listed without them."""
+    claims, lines = analysis.claims, []
+
+    def figures(column: str) -> tuple[Value, ...]:
+        found = claims.coefficients.get(column, Undefined("dependent"))
+        return (found,) * 3 if isinstance(found, Undefined) else tuple(vars(found).values())
+
+    for term in (analysis.design.terms[position] for position in analysis.model.fit.subset):
+        own = figures(term.name) if term.columns == (term.name,) else ()
+        lines.append(
+            VerdictLine(term.name, claims.verdict(term.name), claims.p_values[term.name], own)
+        )
+        if not own and len(claims.coefficients) <= LISTED_COEFFICIENTS:
+            lines += [VerdictLine(column, None, None, figures(column)) for column in term.columns]
+    return lines
+
+
 def equation_digits(model: Model, digits: int) -> int:
     """Enough that the rounded equation's fitted values are within a twentieth of σ̂ of the true."""
     line, data = model.line, model.line.problem.source.data
@@ -195,6 +226,7 @@ VIEWS = {
     "variables": variables,
     "thinned": thinned,
     "cells": cells,
+    "verdicts": verdicts,
     "forecast": forecast,
     "press_rows": press_rows,
     "notable_rows": notable_rows,

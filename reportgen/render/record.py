@@ -55,7 +55,7 @@ def record(analysis: Analysis) -> Json:
             "validation": {
                 "r2_nested": None,
                 **(_plain(analysis.validation) or {}),
-                "beats_chance": analysis.chance and analysis.chance.beats_chance,
+                "beats_chance": analysis.chance.beats_chance if analysis.chance.tested else None,
                 "chance": analysis.chance,
                 "plan": None if isinstance(resampling, Undefined) else resampling.plan,
             },
@@ -77,10 +77,26 @@ def _data(analysis: Analysis) -> Json:
         "dropped_rows": design.dropped_rows,
         "terms": [{"name": term.name, "columns": term.columns} for term in design.terms],
         "forced": analysis.selection.source.named(design.forced),
+        "rows": _rows(analysis),
         "variables": design.variables,
         "ledger": design.ledger,
         "dependencies": analysis.dependencies,
         "correlations": analysis.correlations,
+    }
+
+
+def _rows(analysis: Analysis) -> Json:
+    structure = analysis.design.structure
+    dependence = structure.dependence
+    return {
+        "kind": dependence.kind,
+        "group": structure.group,
+        "groups": dependence.group_count or None,
+        "time": structure.time,
+        "periods": dependence.period_count or None,
+        "copies": dependence.copy_count,
+        "serial_correlation": structure.serial_correlation,
+        **_plain(analysis.likeness),
     }
 
 
@@ -135,11 +151,16 @@ def _winner(winner: Winner | Undefined) -> Json:
 
 def _model(analysis: Analysis) -> Json:
     model, diagnostics, n = analysis.model, analysis.diagnostics, analysis.model.fit.n
+    claims = analysis.claims
     listed = sorted({*outline.press_rows(diagnostics), *outline.notable_rows(diagnostics)})
     rows = slice(None) if n <= EVERY_ROW_UP_TO else listed
     return {
         **_plain(model.scores),
-        "chosen_by": analysis.settings.choose,
+        "chosen_by": analysis.method,
+        "confirmed": claims.confirmed,
+        "corrected_p_values": claims.p_values,
+        "interchangeable": claims.interchangeable,
+        "effects": claims.coefficients,
         "coefficients": {c.name: c.estimate for c in model.coefficients},
         "standard_errors": {c.name: c.standard_error for c in model.coefficients},
         "t": {c.name: c.t for c in model.coefficients},
@@ -197,4 +218,4 @@ def _plain(value: object) -> Any:
             own = {"ms_res": value.ms_res, "r2": value.r2, "r2_pred": value.r2_pred}
             return _plain(value.fit) | _plain(own | value.criteria)
     assert is_dataclass(value)
-    return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    return {field.name: _plain(getattr(value, field.name)) for field in fields(value) if field.repr}

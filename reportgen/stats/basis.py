@@ -30,6 +30,12 @@ def basis(columns: Array) -> Basis:
     return Basis(q @ rotation, r, kept)
 
 
+def complement(columns: Array) -> Array:
+    """An orthonormal basis for all that is orthogonal to the columns."""
+    q = basis(columns).q
+    return np.asarray(np.linalg.qr(q, mode="complete").Q[:, q.shape[1] :])
+
+
 def residual(q: Array, vectors: Array) -> Array:
     """What is left of `vectors` outside the span of q. The second pass removes rounding."""
     once = vectors - q @ (q.T @ vectors)

@@ -1,7 +1,8 @@
 """The procedure that picks the final model, in a form that can be run again on other rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import inf
 from typing import NamedTuple
 
 from reportgen.stats.criteria import CRITERIA
@@ -12,6 +13,20 @@ from reportgen.stats.search import winner
 from reportgen.stats.search.results import Winner
 from reportgen.stats.space import Space
 from reportgen.stats.stepping import PROCEDURES, run
+
+MANY_CANDIDATES = 20
+ROWS_FOR_EACH = 3
+"""So many candidates are many for the rows if they have fewer rows than this each."""
+
+
+def default_method(source: Observations, space: Space, distinct_rows: int) -> str:
+    """BIC, or extended BIC where the candidates are so many that BIC would pick noise."""
+    candidates = len(source.names) - len(space.forced)
+    crowded = candidates >= MANY_CANDIDATES and distinct_rows < ROWS_FOR_EACH * candidates
+    many = crowded or (space.saturated and 2 * candidates >= distinct_rows)
+    smallest = source.fit(space.forced)
+    has_room = CRITERIA["ebic"].loss(replace(smallest, p=smallest.p + 2), source) < inf
+    return "ebic" if many and has_room else "bic"
 
 
 class Pick(NamedTuple):

@@ -54,6 +54,18 @@ def bic(fit: Fit, source: Source) -> Value:
     return _information(fit, fit.p * log(fit.n))
 
 
+def extended_bic(fit: Fit, source: Source) -> Value:
+    """Chen and Chen's BIC, which also charges each slope for the k candidates that it had to beat.
+
+    Among models of more than n/ln k slopes some fit any response too well for that charge, so
+    those have no value.
+    """
+    slopes, log_k = fit.p - source.null.p, log(len(source.names))
+    if slopes * log_k > fit.n:
+        return Undefined("too_large")
+    return _information(fit, fit.p * log(fit.n) + 2 * slopes * log_k)
+
+
 def press(fit: Fit, source: Source) -> Value:
     return source.press(fit.subset)
 
@@ -92,6 +104,10 @@ CRITERIA = {
     "aic": Criterion(aic, logarithmic=True),
     "aicc": Criterion(aicc, logarithmic=True),
     "bic": Criterion(bic, logarithmic=True),
+    "ebic": Criterion(extended_bic, logarithmic=True),
     "adj_r2": Criterion(adjusted_r2, "share", maximise=True),
     "press": Criterion(press, "squares", needs_rows=True),
 }
+
+USUAL_CRITERIA = tuple(key for key in CRITERIA if key != "ebic")
+"""Those that every report compares. Extended BIC joins them where it chooses."""

@@ -7,7 +7,6 @@ from scipy.special import ndtri
 
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.model import Line, Problem, fit_line
-from reportgen.stats.observations import Observations
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def refit_without(line: Line, position: int) -> Refit:
     others, y = np.delete(x, position, axis=0), np.delete(problem.y, position)
     weights = None if problem.weights is None else np.delete(problem.weights, position)
     names = tuple(problem.column_names[column] for column in line.columns)
-    source = Observations.of(others, y, names, None, weights, problem.source.intercept)
-    refitted = fit_line(Problem(source, others, y, weights, names), source.full)
+    rest = Problem.of(others, y, weights, names, problem.source.intercept)
+    refitted = fit_line(rest, rest.source.full)
     observed, predicted = float(problem.y[position]), float(refitted.predict(x[[position]])[0])
     return Refit(position, observed, predicted, observed - predicted)

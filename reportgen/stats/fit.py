@@ -17,6 +17,8 @@ Reason = Literal[
     "exact_fit",
     "no_residual_df",
     "too_few_rows",
+    "too_few_groups",
+    "too_large",
     "leverage_one",
     "no_observations",
     "dependent",

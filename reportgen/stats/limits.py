@@ -4,7 +4,10 @@ from math import ceil
 
 from reportgen.errors import ReportgenError
 from reportgen.stats.fit import Source, Subset
+from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
+
+FEWEST_TO_SATURATE = 8
 
 
 def space_for(
@@ -12,11 +15,26 @@ def space_for(
 ) -> Space:
     """Where the full model would fit any response exactly, nearly full ones fit it almost exactly
     and win every criterion. Unless the user sets a cap, half the rows are then kept for error."""
-    max_p = source.n - 1
-    if max_size is None and source.full.df_res < 1:
-        max_p = max(source.fit(forced).p, min(source.n - 2, ceil(source.n / 2)))
-    terms = len(parents)
-    return Space(parents, forced, terms if max_size is None else min(max_size, terms), max_p)
+    max_p, rows = source.n - 1, _rows_if_saturated(source)
+    if max_size is None and rows:
+        max_p = max(source.fit(forced).p, min(rows - 2, ceil(rows / 2)))
+    size = len(parents) if max_size is None else min(max_size, len(parents))
+    return Space(parents, forced, size, max_p, saturated=rows is not None)
+
+
+def _rows_if_saturated(source: Source) -> int | None:
+    """The number of different rows, if the full model can give each a value of its own.
+
+    A repeated row leaves a residual degree of freedom, but no more room for terms. A designed
+    experiment that is replicated throughout is another matter, and so is one small factor.
+    """
+    full = source.full
+    if full.df_res < 1:
+        return source.n
+    few_repeats = full.ss_res == 0 or 2 * full.df_res < full.p
+    if not (few_repeats and FEWEST_TO_SATURATE <= full.p <= full.size + 1):
+        return None
+    return full.p if isinstance(source, Observations) and source.distinct_rows() <= full.p else None
 
 
 def check_forced(source: Source, space: Space) -> None:

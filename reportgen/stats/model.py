@@ -27,6 +27,13 @@ class Problem:
     weights: Array | None
     column_names: tuple[str, ...]
 
+    @classmethod
+    def of(
+        cls, x: Array, y: Array, weights: Array | None, names: tuple[str, ...], intercept: bool
+    ) -> "Problem":
+        """With each column as a term of its own."""
+        return cls(Observations.of(x, y, names, None, weights, intercept), x, y, weights, names)
+
 
 @dataclass(frozen=True)
 class Coefficient:
@@ -56,13 +63,17 @@ class Line:
     def predict(self, x: Array) -> Array:
         return self.constant + x[:, self.columns] @ self.slopes
 
-    def leverage(self, x: Array) -> Array:
-        """x₀ᵀ(XᵀWX)⁻¹x₀ for each row x₀: the variance of its fitted value, over σ²."""
+    def coordinates(self, x: Array) -> Array:
+        """Each row in an orthonormal basis of the model's columns, the intercept's last."""
         source, weights = self.problem.source, self.problem.weights
         centre, scale = source.data.centre[self.columns], source.data.scale[self.columns]
-        coordinates = (x[:, self.columns] - centre) / scale @ self.inverse
         total_weight = source.n if weights is None else weights.sum()
-        return np.asarray(source.intercept / total_weight + (coordinates**2).sum(axis=1))
+        constant = np.full(len(x), source.intercept / sqrt(total_weight))
+        return np.column_stack([(x[:, self.columns] - centre) / scale @ self.inverse, constant])
+
+    def leverage(self, x: Array) -> Array:
+        """x₀ᵀ(XᵀWX)⁻¹x₀ for each row x₀: the variance of its fitted value, over σ²."""
+        return np.asarray((self.coordinates(x) ** 2).sum(axis=1))
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """Fits from observations, all answered by one QR of the centred, scaled data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from reportgen.stats.basis import RANK_TOLERANCE, Array, Basis, Indices, basis, residual
+from reportgen.stats.basis import RANK_TOLERANCE, Array, Basis, Indices, basis, complement, residual
 from reportgen.stats.fit import Fit, Source, Subset, Undefined, Value, minus, plus
 from reportgen.stats.standardise import Standardised, sharpen_dependencies, standardise, triangular
 
@@ -69,6 +69,20 @@ class Observations(Source):
         spans = (range(self.starts[term], self.starts[term + 1]) for term in subset)
         return np.array([column for span in spans for column in span], dtype=np.intp)
 
+    def distinct_rows(self) -> int:
+        """How many rows differ in some column of the terms."""
+        if not len(rows := self.data.rows[:, :-1]):
+            return self.n
+        lengths = np.maximum(np.linalg.norm(rows, axis=1), 1e-300)
+        scale = self.data.unit if self.intercept else lengths
+        return len(np.unique(np.round(rows @ np.cos(np.arange(rows.shape[1])) / scale, 9)))
+
+    def without(self, terms: Subset) -> "Observations":
+        """These terms keep their places, but their columns are zero, so no model takes them."""
+        kept = ~np.isin(np.arange(self.r.shape[1]), self.columns(terms))
+        data = self.data._replace(rows=self.data.rows * kept)
+        return Observations(data, self.r * kept, self.n, self.names, self.widths, self.intercept)
+
     def owners(self, subset: Subset) -> Indices:
         """The term that each of `columns(subset)` belongs to."""
         return np.searchsorted(self.starts, self.columns(subset), side="right") - 1
@@ -107,32 +121,46 @@ class Observations(Source):
         return fits
 
     def removals(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
-        """Removing a term loses the directions that are orthogonal to all other columns.
+        q = self.basis(subset).q
+        effects = q.T @ self.r[:, -1]
+        e = residual(q, self.r[:, -1])
+        fits = []
+        for term, lost in zip(terms, self.own_spans(subset, [(t,) for t in terms]), strict=True):
+            lost_effects = lost.T @ effects
+            ss_scaled = float(e @ e + lost_effects @ lost_effects)
+            fits.append(self.as_fit(minus(subset, term), len(effects) - lost.shape[1], ss_scaled))
+        return fits
+
+    def own_spans(self, subset: Subset, sets: Iterable[Subset]) -> Iterator[Array]:
+        """For each set of terms, what only they give the model: an orthonormal basis, in the
+        coordinates of `basis(subset).q`, of the directions orthogonal to all other columns.
 
         The rows of R⁻¹ span these, less any that another term's dependent columns restore.
         """
         q, triangle, kept = self.basis(subset)
-        columns = self.columns(subset)
-        owner = self.owners(subset)
+        columns, owner = self.columns(subset), self.owners(subset)
         dependent = np.setdiff1d(np.arange(len(columns)), kept)
         restoring = q.T @ self.r[:, columns[dependent]]
         dual = np.linalg.inv(triangle)
         dual /= np.linalg.norm(dual, axis=1, keepdims=True)
-        effects = q.T @ self.r[:, -1]
-        e = residual(q, self.r[:, -1])
-        fits = []
-        for term in terms:
-            lost = dual[owner[kept] == term].T
+        for terms in sets:
+            own = owner == terms[0] if len(terms) == 1 else np.isin(owner, terms)
+            lost = dual[own[kept]].T
             if lost.shape[1] > 1:
                 lost = np.linalg.qr(lost).Q
-            lost_effects, lost_rank = lost.T @ effects, lost.shape[1]
-            if len(dependent) and lost_rank:
-                restored = basis(lost.T @ restoring[:, owner[dependent] != term]).q
-                lost_effects = residual(restored, lost_effects)
-                lost_rank -= restored.shape[1]
-            ss_scaled = e @ e + lost_effects @ lost_effects
-            fits.append(self.as_fit(minus(subset, term), len(kept) - lost_rank, ss_scaled))
-        return fits
+            if len(dependent) and lost.shape[1]:
+                lost = lost @ complement(lost.T @ restoring[:, ~own[dependent]])
+            yield np.asarray(lost, dtype=np.float64)
+
+    def coordinates(self, subset: Subset) -> Array:
+        """Each row in an orthonormal basis of the model's columns, the intercept apart."""
+        _, triangle, kept = self.basis(subset)
+        inverse = np.zeros((self.r.shape[1], len(kept)))
+        inverse[self.columns(subset)[kept]] = np.linalg.inv(triangle)
+        if 4 * len(kept) > len(inverse):
+            return self.data.rows @ inverse
+        used = self.columns(subset)[kept]
+        return self.data.rows[:, used] @ inverse[used]
 
     def slopes(self, subset: Subset) -> Array:
         """Coefficients of every standardised column, zero for those left out or dependent."""

@@ -5,7 +5,7 @@ from itertools import groupby
 from math import inf
 
 from reportgen.errors import ReportgenError
-from reportgen.stats.criteria import CRITERIA
+from reportgen.stats.criteria import CRITERIA, USUAL_CRITERIA
 from reportgen.stats.fit import Fit, Source, Subset, Undefined
 from reportgen.stats.rule import Rule
 from reportgen.stats.search.results import SearchResult, SizeResult, Subsets, Winner
@@ -56,7 +56,7 @@ def select_printed(table: PrintedTable, rule: Rule) -> Selection:
     fits = sorted(map(table.fit, table.ss_res), key=lambda fit: (fit.size, fit.ss_res, fit.subset))
     groups = [tuple(group) for _, group in groupby(fits, key=lambda fit: fit.size)]
     sizes = tuple(SizeResult(group, proven=True, floor=group[0].ss_res) for group in groups)
-    winners = {key: _winner(key, fits, table) for key in CRITERIA}
+    winners = {key: _winner(key, fits, table) for key in USUAL_CRITERIA}
     found = SearchResult(Subsets(sizes), winners, exhaustive=len(fits) == 2 ** len(table.names))
     return Selection(table, space, rule, all_paths(table, space, rule), found)
 

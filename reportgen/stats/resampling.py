@@ -3,27 +3,28 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import sqrt
 
 import numpy as np
 
 from reportgen.progress import progress
-from reportgen.stats.basis import Array, Indices
+from reportgen.stats.basis import Array
 from reportgen.stats.chooser import Chooser, Pick
+from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Fit, Subset, Undefined
-from reportgen.stats.model import Problem
-from reportgen.stats.samples import Sample, Units
+from reportgen.stats.folds import Scheme, Units
+from reportgen.stats.model import Model, Problem
+from reportgen.stats.observations import Observations
+from reportgen.stats.samples import Sample
 from reportgen.stats.search.results import Winner
 from reportgen.stats.selection import Selection
 from reportgen.stats.stepping import Path
+from reportgen.stats.validation import CrossValidation, Errors, cross_validate
 
 LEAVE_ONE_OUT_UP_TO = 50
 FOLDS = 25
 """With few rows, ten folds would train on so many fewer as to overstate the error."""
 FEWEST_FOLDS = 10
 FEWEST_SUBSAMPLES = 30
-SUBSAMPLE_SHARE = 0.632
-"""The share of distinct rows in a bootstrap sample, so that the two schemes can be compared."""
 BUDGET_SHARE = 0.3
 """Resampling may spend this much of the search's budget over again."""
 FLOPS_PER_UNIT = 1e7
@@ -32,22 +33,16 @@ FLOPS_PER_UNIT = 1e7
 
 @dataclass(frozen=True)
 class Plan:
+    scheme: Scheme
     folds: int
+    each_left_out: bool
+    """Whether each row or group is a fold of its own."""
     subsamples: int
     budget_each: float
     blocks: int | None
     """The number of blocks, where blocks of rows are drawn and not single rows."""
     reduced: bool
     """Whether the budget allowed fewer subsamples than were asked for."""
-
-
-@dataclass(frozen=True)
-class CrossValidation:
-    r2_nested: float
-    rmse: float
-    ss_error: float
-    """The sum of squared prediction errors."""
-    unproven: int
 
 
 @dataclass(frozen=True)
@@ -71,6 +66,7 @@ class Frequency:
 @dataclass(frozen=True)
 class Stability:
     rows: int
+    """In a subsample, on average."""
     inclusion: dict[str, float]
     models: tuple[Frequency, ...]
     """Each model that was picked, most frequent first."""
@@ -88,32 +84,49 @@ class Resampling:
 
 def resample(
     problem: Problem,
+    dependence: Dependence,
     selection: Selection,
     chooser: Chooser,
     subsamples: int,
     budget: float,
     seed: int,
 ) -> Resampling | Undefined:
-    rng = np.random.default_rng(seed)
-    units = Units(problem.source, chooser.needs_rows, rng)
+    if dependence.too_few_groups:
+        return Undefined("too_few_groups")
+    units = Units(problem.source, dependence, chooser.needs_rows, np.random.default_rng(seed))
     plan = _plan(units, selection, chooser, subsamples, budget * BUDGET_SHARE)
     if isinstance(plan, Undefined):
         return plan
     with progress("Resampling", plan.folds + plan.subsamples) as advance:
 
-        def run(drawn: Iterator[Indices]) -> Iterator[_Run]:
-            for kept in drawn:
-                part = units.sample(kept)
-                yield kept, part, chooser.choose(part.source, plan.budget_each)
-                advance(1)
+        def choose(source: Observations) -> Pick | Undefined:
+            advance(1)
+            return chooser.choose(source, plan.budget_each)
 
-        validation = _cross_validate(problem, units, run(_training_sets(units, plan, rng)))
-        chosen = selection.picks[chooser.method]
-        stability = _stability(problem, chooser, chosen, run(_subsamples(units, plan, rng)))
+        validation = cross_validate(problem, dependence, units.folds(plan.folds), choose)
+        runs = ((part, choose(part.source)) for part in units.subsamples(plan.subsamples))
+        stability = _stability(problem, chooser, selection.picks[chooser.method], runs)
     return Resampling(plan, validation, stability)
 
 
-_Run = tuple[Indices, Sample, Pick | Undefined]
+def validation_of(resampling: Resampling | Undefined) -> CrossValidation | None:
+    found = None if isinstance(resampling, Undefined) else resampling.validation
+    return None if isinstance(found, Undefined) else found
+
+
+def errors_of(model: Model, dependence: Dependence, seed: int) -> Errors | None:
+    """Those of the chosen terms taken as given, for where the selection was not repeated."""
+    problem = model.line.problem
+
+    def refit(source: Observations) -> Pick | Undefined:
+        fit = source.fit(model.fit.subset)
+        return Pick(fit, proven=True) if fit.df_res > 0 else Undefined("too_few_rows")
+
+    units = Units(problem.source, dependence, False, np.random.default_rng(seed))
+    found = (
+        cross_validate(problem, dependence, units.folds(FOLDS), refit) if units.count > 1 else None
+    )
+    return found.errors if isinstance(found, CrossValidation) else None
 
 
 def _plan(
@@ -121,10 +134,10 @@ def _plan(
 ) -> Plan | Undefined:
     """Cut the folds first, then the subsamples, then the search within each."""
     n, k = units.whole.n, units.whole.r.shape[1]
-    if n < 5:
+    if units.count < 5:
         return Undefined("too_few_rows")
     outcome = selection.outcomes[chooser.method]
-    fixed = (2 * units.rows + 20 * min(n, k)) * k * k / FLOPS_PER_UNIT
+    fixed = (2 * units.height + 20 * min(n, k)) * k * k / FLOPS_PER_UNIT
     if isinstance(outcome, Path):
         fixed += _stepping_work(outcome, units, chooser.needs_rows)
     fewest = FEWEST_FOLDS + min(subsamples, FEWEST_SUBSAMPLES)
@@ -132,12 +145,19 @@ def _plan(
         return Undefined("over_budget")
     each = fixed + (outcome.work if isinstance(outcome, Winner) else 0)
     affordable = max(fewest, int(budget / each / 2))
-    folds = n if n <= LEAVE_ONE_OUT_UP_TO else FOLDS
-    if units.blocked or affordable < folds + subsamples:
-        folds = min(n, FEWEST_FOLDS)
+    folds = units.fold_count(units.count if units.count <= LEAVE_ONE_OUT_UP_TO else FOLDS)
+    if units.factors or affordable < folds + subsamples:
+        folds = units.fold_count(FEWEST_FOLDS)
     drawn = min(subsamples, affordable - folds)
-    blocks = units.count if units.blocked else None
-    return Plan(folds, drawn, budget / (folds + drawn), blocks, reduced=drawn < subsamples)
+    return Plan(
+        scheme=units.scheme,
+        folds=folds,
+        each_left_out=folds == units.count and not units.merged,
+        subsamples=drawn,
+        budget_each=budget / (folds + drawn),
+        blocks=units.count if units.merged else None,
+        reduced=drawn < subsamples,
+    )
 
 
 def _stepping_work(path: Path, units: Units, needs_rows: bool) -> float:
@@ -147,47 +167,21 @@ def _stepping_work(path: Path, units: Units, needs_rows: bool) -> float:
     return flops / FLOPS_PER_UNIT
 
 
-def _training_sets(units: Units, plan: Plan, rng: np.random.Generator) -> Iterator[Indices]:
-    fold = rng.permutation(units.count) % plan.folds
-    return (np.flatnonzero(fold != held_out) for held_out in range(plan.folds))
-
-
-def _subsamples(units: Units, plan: Plan, rng: np.random.Generator) -> Iterator[Indices]:
-    size = round(SUBSAMPLE_SHARE * units.count)
-    return (np.sort(rng.permutation(units.count)[:size]) for _ in range(plan.subsamples))
-
-
-def _cross_validate(
-    problem: Problem, units: Units, runs: Iterator[_Run]
-) -> CrossValidation | Undefined:
-    share, unproven = 0.0, 0
-    for kept, part, pick in runs:
-        if isinstance(pick, Undefined):
-            return Undefined("too_few_rows")
-        held_out = units.positions(np.delete(np.arange(units.count), kept))
-        share += part.squared_error(pick.fit.subset, held_out)
-        unproven += not pick.proven
-    source = problem.source
-    ss_error = share * source.null.ss_res if share > 1e4 * source.exact_below else 0.0
-    total_weight = source.n if problem.weights is None else float(problem.weights.sum())
-    return CrossValidation(1 - share, sqrt(ss_error / total_weight), ss_error, unproven)
-
-
 def _stability(
-    problem: Problem, chooser: Chooser, chosen: Fit, runs: Iterator[_Run]
+    problem: Problem, chooser: Chooser, chosen: Fit, runs: Iterator[tuple[Sample, Pick | Undefined]]
 ) -> Stability | Undefined:
     source = problem.source
-    picks, slopes, rows = [], [], 0
-    for _, part, pick in runs:
+    picks, slopes, rows = [], [], []
+    for part, pick in runs:
         if isinstance(pick, Undefined) or chooser.space_for(part.source).max_p < chosen.p:
             return Undefined("too_few_rows")
         picks.append(pick)
         slopes.append(_comparable_slopes(part, pick.fit.subset))
-        rows = part.source.n
+        rows.append(part.source.n)
     models = Counter(pick.fit.subset for pick in picks)
     terms = Counter(term for pick in picks for term in pick.fit.subset)
     return Stability(
-        rows=rows,
+        rows=round(sum(rows) / len(rows)),
         inclusion={name: terms[term] / len(picks) for term, name in enumerate(source.names)},
         models=tuple(Frequency(source.named(m), n / len(picks)) for m, n in models.most_common()),
         chosen_share=models[chosen.subset] / len(picks),

@@ -1,5 +1,6 @@
 """Sources for parts of the rows, made without touching every row each time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +9,6 @@ from reportgen.stats.basis import RANK_TOLERANCE, Array, Indices
 from reportgen.stats.fit import Subset
 from reportgen.stats.observations import Observations
 from reportgen.stats.standardise import triangular
-
-BLOCKS = 30
-ROWS_FOR_BLOCKS = 3000
-"""With more rows than this, resampling draws whole random blocks of rows, each reduced once."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +19,8 @@ class Sample:
     source: Observations
     means: Array
 
-    def squared_error(self, subset: Subset, positions: Indices) -> float:
-        """The weighted error on other rows, as a share of the whole's SS_T.
+    def errors(self, subset: Subset, positions: Indices) -> Array:
+        """The weighted errors on other rows, on the scale on which the whole's SS_T is 1.
 
         A level that the sample lacks is given its term's average effect.
         """
@@ -36,8 +33,7 @@ class Sample:
                 own = np.flatnonzero(owner == term)
                 strange = np.abs(rows[:, own] @ unseen.T).max(axis=1) > 1e-8
                 rows[np.ix_(strange, own)] = 0
-        errors = rows[:, -1] - rows[:, :-1] @ self.source.slopes(subset)[columns[:-1]]
-        return float(errors @ errors)
+        return np.asarray(rows[:, -1] - rows[:, :-1] @ self.source.slopes(subset)[columns[:-1]])
 
     def unseen(self, term: int) -> Array:
         """The directions in a term's columns along which the sample does not vary."""
@@ -59,34 +55,17 @@ def sample(whole: Observations, positions: Indices) -> Sample:
     return Sample(whole, source, means)
 
 
-class Units:
-    """What resampling draws: single rows, or random blocks of them where there are many."""
+def reduced(whole: Observations, positions: Indices) -> Array:
+    """A small factor that stands for a block of rows in any sample."""
+    return triangular(_with_intercept(whole, positions))
 
-    def __init__(self, whole: Observations, needs_rows: bool, rng: np.random.Generator) -> None:
-        self.whole = whole
-        self.blocked = whole.n > ROWS_FOR_BLOCKS and not needs_rows
-        self.count = BLOCKS if self.blocked else whole.n
-        if self.blocked:
-            self.blocks = [np.sort(b) for b in np.array_split(rng.permutation(whole.n), BLOCKS)]
-            self.factors = [triangular(_with_intercept(whole, block)) for block in self.blocks]
 
-    @property
-    def rows(self) -> int:
-        """The height of the matrix that a sample of every unit would reduce."""
-        return sum(map(len, self.factors)) if self.blocked else self.whole.n
-
-    def positions(self, units: Indices) -> Indices:
-        return np.concatenate([self.blocks[unit] for unit in units]) if self.blocked else units
-
-    def sample(self, units: Indices) -> Sample:
-        whole = self.whole
-        if not self.blocked:
-            return sample(whole, units)
-        r, means = _centre(np.vstack([self.factors[unit] for unit in units]), whole.intercept)
-        n = sum(len(self.blocks[unit]) for unit in units)
-        no_rows = whole.data._replace(rows=whole.data.rows[:0], unit=whole.data.unit[:0])
-        source = Observations(no_rows, r, n, whole.names, whole.widths, whole.intercept)
-        return Sample(whole, source, means)
+def sample_of_blocks(whole: Observations, factors: Sequence[Array], rows: int) -> Sample:
+    """A sample that holds no rows, made from the `reduced` blocks that have so many in all."""
+    r, means = _centre(np.vstack(factors), whole.intercept)
+    no_rows = whole.data._replace(rows=whole.data.rows[:0], unit=whole.data.unit[:0])
+    source = Observations(no_rows, r, rows, whole.names, whole.widths, whole.intercept)
+    return Sample(whole, source, means)
 
 
 def _with_intercept(whole: Observations, positions: Indices) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from reportgen.stats.criteria import CRITERIA, USUAL_CRITERIA
 from reportgen.stats.fit import Fit, Source, Undefined
 from reportgen.stats.observations import Observations
 from reportgen.stats.rule import Rule
@@ -107,8 +108,12 @@ def all_paths(source: Source, space: Space, rule: Rule) -> dict[str, Path | Unde
     return {procedure: run(procedure, source, space, rule) for procedure in PROCEDURES}
 
 
-def select(source: Observations, space: Space, rule: Rule, keep: int, budget: float) -> Selection:
+def select(
+    source: Observations, space: Space, rule: Rule, keep: int, budget: float, method: str = "bic"
+) -> Selection:
+    """`method` is the one that will choose the final model."""
+    criteria = [key for key in CRITERIA if key in (*USUAL_CRITERIA, method, rule.key)]
     paths = all_paths(source, space, rule)
     starts = [path.fit.subset for path in paths.values() if isinstance(path, Path)]
-    found = search(source, space, keep=keep, budget=budget, starts=starts)
+    found = search(source, space, keep=keep, budget=budget, starts=starts, criteria=criteria)
     return Selection(source, space, rule, paths, found)

@@ -20,10 +20,16 @@ class Space:
     """Terms, the forced ones included."""
     max_p: int
     """Coefficients, the intercept included. At most n − 1."""
+    saturated: bool = False
+    """Whether the model with every term would fit any response, copied rows apart."""
 
     @classmethod
     def unconstrained(cls, terms: int, n: int) -> "Space":
         return cls(parents=((),) * terms, forced=(), max_size=terms, max_p=n - 1)
+
+    def family(self, subset: Subset, *terms: int) -> Subset:
+        """These terms, with their powers and interactions among `subset`."""
+        return tuple(t for t in subset if t in terms or not set(terms).isdisjoint(self.parents[t]))
 
     def addable(self, subset: Subset) -> list[int]:
         if len(subset) >= self.max_size:

@@ -179,7 +179,7 @@ def forward(source: Source, space: Space, rule: Rule) -> Path | Undefined:
 
 
 def backward(source: Source, space: Space, rule: Rule) -> Path | Undefined:
-    if source.full.df_res < 1:
+    if source.full.df_res < 1 or space.saturated:
         return Undefined("no_residual_df")
     walk = _Walk(source, space, rule, source.full)
     with progress("Backward elimination", source.full.size) as advance:

@@ -208,11 +208,12 @@ def test_rows_are_dropped_once_with_the_columns_that_cost_them():
     assert design_of(frame, terms="cover").dropped_rows == ()
 
 
-def test_a_column_that_would_cost_most_rows_is_used_only_when_named():
+def test_a_column_that_is_empty_in_most_rows_is_used_only_when_named():
     frame = FARMS.assign(depth=FARMS.rain[:8] ** 2, nothing=np.nan)
     assert_is_farms(design_of(frame))
     assert kinds(design_of(frame)) == ["sparse", "empty"]
-    assert len(design_of(frame, include="depth").rows.y) == 8
+    assert len(design_of(frame, include="depth").rows.y) == 24
+    assert len(design_of(frame, include="depth", incomplete="drop").rows.y) == 8
 
 
 def test_constant_columns_are_set_aside_and_cost_no_rows():

@@ -36,7 +36,10 @@ FACTS = {
     "orphans": {"terms": ("a:b",)},
     "incomplete_rows": {"rows": (2,), "total": 9, "costly": ("a",), "counts": (1,)},
     "zero_weights": {"rows": (2, 5), "column": "w"},
-    "held_out": {"rows": 6, "total": 24},
+    "held_out": {"rows": 6, "total": 24, "way": "groups"},
+    "unseen_levels": {"rows": (7,)},
+    "group": COLUMNS,
+    "kept_gaps": {"count": 5, "total": 9, "costly": ("a",), "counts": (5,)},
 }
 
 

@@ -15,7 +15,12 @@ _DAY = (
     r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(\d\d){1,2}|(19|20)\d\d-(0[1-9]|1[0-2])"
     rf"|\d\d?[ -]?{_MONTH}[ -]?(\d\d){{1,2}}|{_MONTH}[ -](\d\d?,? )?(\d\d){{1,2}}"
 )
-_DATE = re.compile(rf"(?:{_DAY})([ t]{_TIME})?|{_TIME}", re.I)
+_QUARTER = re.compile(r"([12]\d{3})[ :-]?q([1-4])|q([1-4])[ /-]?([12]\d{3})", re.I)
+_NUMBERED_MONTH = re.compile(r"([12]\d{3})[ -]?m(\d\d?)|(\d\d?)/([12]\d{3})", re.I)
+_DATE = re.compile(
+    rf"(?:{_DAY})([ t]{_TIME})?|{_TIME}|{_QUARTER.pattern}|{_NUMBERED_MONTH.pattern}", re.I
+)
+_SHORT_MONTHS = ("%b-%y", "%b %y")
 
 
 def are_dates(values: Sequence[str]) -> bool:
@@ -33,11 +38,42 @@ def as_days(column: pd.Series, where: str) -> NDArray[np.float64]:
             f'{where}: the values in column {column.name}, such as "{texts[0]}", {problem}.\n'
             "Write them as 2024-01-31, or add the column to `categorical` in the config."
         )
-    days = (readings[0] - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)
-    return np.append(days.to_numpy(np.float64), np.nan)[column.cat.codes.to_numpy()]
+    return _by_row(column, _days(readings[0]))
+
+
+def likeliest_days(column: pd.Series) -> NDArray[np.float64] | None:
+    """For putting rows in order: where dates can be read in two ways, the more evenly spaced."""
+    texts = pd.Series(column.cat.categories, dtype="str")
+    months = (pd.to_datetime(texts, format=f, errors="coerce", utc=True) for f in _SHORT_MONTHS)
+    readings = _readings(texts) or [reading for reading in months if reading.notna().all()]
+
+    def unevenness(days: NDArray[np.float64]) -> float:
+        steps = np.diff(np.unique(days))
+        return float(steps.std() / steps.mean()) if len(steps) else 0.0
+
+    return _by_row(column, min(map(_days, readings), key=unevenness)) if readings else None
+
+
+def _days(dates: pd.Series) -> NDArray[np.float64]:
+    days = (dates - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1)
+    return np.asarray(days, dtype=np.float64)
+
+
+def _by_row(column: pd.Series, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.append(values, np.nan)[column.cat.codes.to_numpy()]
+
+
+def _as_month(text: str) -> str:
+    """1995-04 for 1995Q2, 1995M4 or 04/1995."""
+    for pattern, length in ((_QUARTER, 3), (_NUMBERED_MONTH, 1)):
+        if found := pattern.fullmatch(text):
+            return f"{found[1] or found[4]}-{(int(found[2] or found[3]) - 1) * length + 1:02}"
+    return text
 
 
 def _readings(texts: pd.Series) -> list[pd.Series]:
+    if _as_month(texts[0]) != texts[0]:
+        texts = texts.map(_as_month)
     if any(re.fullmatch(rf"{_TIME}|{_MONTH}[ -]\d\d", text, re.I) for text in texts):
         return []
     if figures := re.fullmatch(r"\d\d?([-/.])\d\d?\1(\d+)( [\d:]+)?", texts[0]):

@@ -1,5 +1,7 @@
 """A table and settings to a design."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -7,13 +9,17 @@ import numpy as np
 from reportgen.config.design import DataSettings
 from reportgen.data.design import Design, Rows, Term, Variable
 from reportgen.data.kinds.numbers import spell
+from reportgen.data.structure import Structure, find_structure, in_file_order
 from reportgen.data.table import Note, Table, gathered
+from reportgen.data.terms import holdout
 from reportgen.data.terms.candidates import Candidates, choose_candidates, lower_terms, name_of
 from reportgen.data.terms.coding import Coding
-from reportgen.data.terms.expressions import Array, Factor
-from reportgen.data.terms.sample import Sample, complete_rows, hold_out
+from reportgen.data.terms.expressions import Array, Factor, evaluate
+from reportgen.data.terms.gaps import Fills, with_missing_level
+from reportgen.data.terms.sample import Sample, usable_rows
 from reportgen.data.terms.values import Positions, evaluated, level_counts, numbers_of
 from reportgen.errors import ReportgenError
+from reportgen.stats.dependence import Dependence
 from reportgen.stats.standardise import STORED_PRECISION
 
 SUM_OF_SQUARES = (1e-270, 1e307)
@@ -21,42 +27,92 @@ SUM_OF_SQUARES = (1e-270, 1e307)
 
 
 def make_design(table: Table, settings: DataSettings) -> Design:
-    candidates = choose_candidates(table, settings)
+    candidates, structure = _with_structure(table, choose_candidates(table, settings), settings)
     _check_columns(table, candidates)
-    candidates, sample = _without_constants(table, candidates, settings.intercept)
-    training, testing = _split(table, candidates, sample.rows, settings)
-    levels = {
-        factor: level_counts(table, factor.variables[0], training)
-        for factor in candidates.factors
-        if factor.categorical
-    }
-    coding = Coding(
-        candidates.response,
-        candidates.weights,
-        tuple(candidates.terms.values()),
-        {factor: tuple(counts) for factor, counts in levels.items()},
-        settings,
-    )
-    coding.check_size(len(sample.rows))
-    terms = _terms(candidates, coding)
-    everything = tuple(range(len(terms)))
-    rows = coding.rows(table, training, everything)
+    candidates, sample = _without_constants(table, candidates, settings)
+    coding, levels = _coding(table, candidates, sample, sample.rows, settings)
+    everything = tuple(range(len(coding.terms)))
+    rows = coding.rows(table, sample.rows, everything)
     _check_response(table, candidates.response, rows, settings.intercept)
-    forced = [i for i, term in enumerate(candidates.terms) if term in candidates.forced]
+    structure = structure.on(sample.rows)
+    if settings.time is None:
+        structure = in_file_order(structure, table, sample.rows, rows.x, np.asarray(rows.y))
     notes = [*candidates.ledger, *_date_notes(table, candidates), *sample.ledger]
-    if testing is not None:
-        notes.append(Note("held_out", {"rows": len(testing), "total": len(sample.rows)}))
+    training, held_out, used = sample.rows, None, len(sample.rows)
+    if settings.holdout:
+        tested, way = _held_out(table, candidates, sample.rows, structure.dependence, settings)
+        training, structure = sample.rows[~tested], structure.on(np.flatnonzero(~tested))
+        coding, levels = _coding(table, candidates, sample, training, settings)
+        rows = coding.rows(table, training, everything)
+        _check_response(table, candidates.response, rows, settings.intercept)
+        testing = coding.known(table, sample.rows[tested], everything)
+        held_out = coding.rows(table, testing, everything)
+        notes.append(Note("held_out", {"rows": int(tested.sum()), "total": used, "way": way}))
+        if unseen := np.setdiff1d(sample.rows[tested], testing).tolist():
+            notes.append(Note("unseen_levels", {"rows": tuple(table.rows[unseen].tolist())}))
+    terms = _terms(candidates, coding)
+    forced = [i for i, term in enumerate(candidates.terms) if term in candidates.forced]
+    incomplete = np.setdiff1d(sample.answered, sample.rows, assume_unique=True)
     return Design(
         response=candidates.response.name,
         terms=terms,
         forced=tuple(sorted({*forced, *(parent for i in forced for parent in terms[i].parents)})),
         rows=rows,
-        held_out=None if testing is None else coding.rows(table, testing, everything),
+        held_out=held_out,
+        structure=structure,
         variables=_variables(table, candidates, levels, training),
         dropped_rows=tuple(np.delete(table.rows, sample.rows).tolist()),
         ledger=table.ledger + gathered(notes),
         encode=coding.encode,
+        incomplete=partial(_usable_for, coding, table, incomplete) if len(incomplete) else None,
     )
+
+
+def _usable_for(coding: Coding, table: Table, rows: Positions, terms: tuple[int, ...]) -> Rows:
+    return coding.rows(table, coding.known(table, rows, terms), terms)
+
+
+def _with_structure(
+    table: Table, candidates: Candidates, settings: DataSettings
+) -> tuple[Candidates, Structure]:
+    """A column that groups the rows is no candidate, unless it is the only one."""
+    _check_columns(table, replace(candidates, terms={}))
+    response = candidates.response
+    columns = {name: table.frame[name].to_numpy() for name in response.variables}
+    used = {*response.variables, *filter(None, [candidates.weights])}
+    offered = {name for factor in candidates.factors for name in factor.variables}
+    named = candidates.named | (offered if len(offered) == 1 else set())
+    structure = find_structure(table, settings, evaluate(response.tree, columns), used, named)
+    if structure.group and not structure.group_is_candidate:
+        note = Note("group", {"columns": (structure.group,)})
+        candidates = candidates.without_column(structure.group, note)
+    return candidates, structure
+
+
+def _coding(
+    table: Table, candidates: Candidates, sample: Sample, rows: Positions, settings: DataSettings
+) -> tuple[Coding, dict[Factor, dict[str, int]]]:
+    """The coding that these training rows give, and the count of each level among them."""
+    levels = {
+        factor: with_missing_level(level_counts(table, factor.variables[0], rows), len(rows))
+        for factor in candidates.factors
+        if factor.categorical
+    }
+    for factor in (factor for factor, counts in levels.items() if len(counts) < 2):
+        raise ReportgenError(
+            f"{factor.name} has only one level in the rows that `holdout` leaves for training.\n"
+            "Leave it out with `exclude`, or hold out a smaller share."
+        )
+    coding = Coding(
+        candidates.response,
+        candidates.weights,
+        tuple(candidates.terms.values()),
+        {factor: tuple(counts) for factor, counts in levels.items()},
+        Fills.of(table, rows, candidates.factors, levels) if sample.keeps_gaps else None,
+        settings,
+    )
+    coding.check_size(len(sample.rows))
+    return coding, levels
 
 
 def _check_columns(table: Table, candidates: Candidates) -> None:
@@ -80,13 +136,19 @@ def _check_columns(table: Table, candidates: Candidates) -> None:
 
 
 def _without_constants(
-    table: Table, candidates: Candidates, intercept: bool
+    table: Table, candidates: Candidates, settings: DataSettings
 ) -> tuple[Candidates, Sample]:
     """Columns that are constant throughout go first, so that their gaps cost no rows."""
-    everywhere = np.arange(len(table.rows))
+    everywhere, intercept = np.arange(len(table.rows)), settings.intercept
+
+    def sample_for(wanted: Candidates) -> Sample:
+        predictors = list(dict.fromkeys(name for f in wanted.factors for name in f.variables))
+        response = wanted.response.variables
+        return usable_rows(table, response, predictors, wanted.weights, settings.incomplete)
+
     plain = [factor for factor in candidates.factors if factor.is_column]
     candidates = _drop_constant(table, candidates, plain, everywhere, intercept)
-    sample = complete_rows(table, candidates.variables, candidates.weights)
+    sample = sample_for(candidates)
     pending = [f for f in candidates.factors if sample.ledger or not f.is_column]
     varying = _drop_constant(table, candidates, pending, sample.rows, intercept)
     if not varying.terms:
@@ -101,7 +163,7 @@ def _without_constants(
             + (reason if aside else "It needs at least one more column.")
         )
     if varying.variables != candidates.variables:
-        sample = complete_rows(table, varying.variables, varying.weights)
+        sample = sample_for(varying)
     return varying, sample
 
 
@@ -118,27 +180,31 @@ def _drop_constant(
 
 def _is_constant(table: Table, factor: Factor, rows: Positions, intercept: bool) -> bool:
     if factor.categorical:
-        return table.frame[factor.variables[0]].iloc[rows].nunique() == 1
+        return table.frame[factor.variables[0]].iloc[rows].nunique() <= 1
     values = evaluated(table, factor, rows)
     least, most = np.fmin.reduce(values), np.fmax.reduce(values)
     # With no intercept, a column of ones is the user's own.
-    return bool(least == most and (intercept or least == 0))
+    return bool(np.isnan(least) or (least == most and (intercept or least == 0)))
 
 
-def _split(
-    table: Table, candidates: Candidates, rows: Positions, settings: DataSettings
-) -> tuple[Positions, Positions | None]:
-    if settings.holdout is None:
-        return rows, None
+def _held_out(
+    table: Table,
+    candidates: Candidates,
+    rows: Positions,
+    dependence: Dependence,
+    settings: DataSettings,
+) -> tuple[holdout.Mask, str]:
+    """Which of the rows are for testing, and whether they are "latest", "groups" or "rows"."""
+    assert settings.holdout
+    if dependence.serial:
+        return holdout.latest(dependence, settings.holdout), "latest"
     crossed = {tuple(f.variables[0] for f in t if f.categorical) for t in candidates.terms.values()}
     numeric = [f for f in (candidates.response, *candidates.factors) if not f.categorical]
-    return hold_out(
-        rows,
-        settings.holdout,
-        settings.seed,
-        groups=(table.frame[list(names)] for names in crossed if names),
-        measures=(evaluated(table, factor, rows) for factor in numeric),
-    )
+    units = np.arange(len(rows)) if dependence.clusters is None else dependence.clusters
+    noun = "rows" if dependence.groups is None else "groups"
+    factors = (table.frame[list(names)].iloc[rows] for names in crossed if names)
+    measures = (evaluated(table, factor, rows) for factor in numeric)
+    return holdout.at_random(units, settings.holdout, settings.seed, factors, measures, noun), noun
 
 
 def _terms(candidates: Candidates, coding: Coding) -> tuple[Term, ...]:
@@ -205,6 +271,9 @@ def _variables(
 
 def _spread(values: Array) -> tuple[float, float, float, float]:
     """Minimum, mean, maximum and standard deviation, scaled so that no square overflows."""
+    values = values[~np.isnan(values)] if np.isnan(values).any() else values
+    if len(values) < 2:
+        return (value := float(values.sum())), value, value, 0.0
     least, most = float(values.min()), float(values.max())
     scale = float(np.ldexp(1.0, np.frexp(max(most, -least))[1] - 1))
     scaled = values / scale

@@ -28,6 +28,8 @@ class Candidates:
     terms: Mapping[Product, tuple[Factor, ...]]
     """Each term in column order, with its factors in the order that its name gives them."""
     forced: frozenset[Product]
+    named: frozenset[str]
+    """The columns that `terms` or `include` names, as against those that are there by default."""
     ledger: tuple[Note, ...]
 
     @property
@@ -43,6 +45,14 @@ class Candidates:
     def without(self, factors: Collection[Factor], notes: Iterable[Note]) -> "Candidates":
         terms = {term: parts for term, parts in self.terms.items() if term.isdisjoint(factors)}
         return replace(self, terms=terms, ledger=(*self.ledger, *notes))
+
+    def without_column(self, name: str, note: Note) -> "Candidates":
+        """`note` takes the place of whatever else the ledger says of the column."""
+        factors = [factor for factor in self.factors if name in factor.variables]
+        others = [
+            n for n in self.ledger if n.facts.get("columns", (n.facts.get("column"),)) != (name,)
+        ]
+        return replace(self, ledger=tuple(others)).without(factors, [note])
 
 
 def name_of(factors: Iterable[Factor]) -> str:
@@ -93,7 +103,8 @@ def choose_candidates(table: Table, settings: DataSettings) -> Candidates:
     for kind, listed in (("orphans", orphans), ("parents", added)):
         names = tuple(map(name_of, _in_order(listed, formulas.columns).values()))
         ledger += [Note(kind, {"terms": names})] if names else []
-    return Candidates(response, weights, terms, frozenset(forced), tuple(ledger))
+    asked_for = frozenset(name for term in named + forced for f in term for name in f.variables)
+    return Candidates(response, weights, terms, frozenset(forced), asked_for, tuple(ledger))
 
 
 def _unfit(table: Table, name: str, answered: NDArray[np.bool_]) -> Note | None:

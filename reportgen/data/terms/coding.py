@@ -1,6 +1,6 @@
 """Terms to columns of numbers, in the same way for the data and for new rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import product
@@ -13,10 +13,11 @@ from reportgen.data import limits
 from reportgen.data.design import Rows
 from reportgen.data.names import find_column, matches
 from reportgen.data.table import Table
-from reportgen.data.terms.candidates import name_of
-from reportgen.data.terms.expressions import Array, Factor
+from reportgen.data.terms.candidates import lower_terms, name_of
+from reportgen.data.terms.expressions import Array, Factor, evaluate
+from reportgen.data.terms.gaps import MISSING, Fills
 from reportgen.data.terms.sample import weights_of
-from reportgen.data.terms.values import Positions, evaluated, level_codes
+from reportgen.data.terms.values import Positions, evaluated, has_level, level_codes, numbers_of
 from reportgen.errors import ReportgenError
 
 
@@ -26,6 +27,8 @@ class Coding:
     weights: str | None
     terms: tuple[tuple[Factor, ...], ...]
     levels: Mapping[Factor, tuple[str, ...]]
+    fills: Fills | None
+    """None where a row with a gap has no values."""
     settings: DataSettings
 
     def coded_levels(self, factor: Factor, term: tuple[Factor, ...]) -> range:
@@ -42,6 +45,7 @@ class Coding:
     def widths(self) -> list[int]:
         return [
             prod(len(self.coded_levels(factor, term)) for factor in term if factor.categorical)
+            + len(self._marked(term))
             for term in self.terms
         ]
 
@@ -52,7 +56,27 @@ class Coding:
             else [f.name]
             for f in term
         ]
-        return tuple(map(":".join, product(*names)))
+        markers = (f"{factor.name}[{MISSING}]" for factor in self._marked(term))
+        return (*map(":".join, product(*names)), *markers)
+
+    def _marked(self, term: tuple[Factor, ...]) -> list[Factor]:
+        """The factors whose gaps get a column in this term, because no lower term has one."""
+        if self.fills is None or (self.settings.hierarchy and lower_terms(frozenset(term))):
+            return []
+        return [factor for factor in term if factor in self.fills.marked]
+
+    def known(self, table: Table, rows: Positions, terms: tuple[int, ...]) -> Positions:
+        """Those of the data's own rows that the model with these terms can be applied to."""
+        usable = np.ones(len(rows), dtype=bool)
+        for factor in {self.response, *(factor for t in terms for factor in self.terms[t])}:
+            if factor.categorical:
+                known = has_level(table, factor.variables[0], rows, self.levels[factor])
+            else:
+                columns = {name: numbers_of(table, name, rows) for name in factor.variables}
+                known = np.isfinite(evaluate(factor.tree, columns))
+            gaps = table.frame[list(factor.variables)].iloc[rows].isna().any(axis=1).to_numpy()
+            usable &= known | (gaps & (self.fills is not None))
+        return rows[usable]
 
     def check_size(self, rows: int) -> None:
         width, term = max(zip(self.widths, map(name_of, self.terms), strict=True))
@@ -89,7 +113,10 @@ class Coding:
         return self.rows(_renamed(table, found), np.arange(len(table.rows)), terms)
 
     def _columns(self, table: Table, rows: Positions, term: tuple[Factor, ...]) -> Iterator[Array]:
-        numeric = [evaluated(table, factor, rows) for factor in term if not factor.categorical]
+        values = {f: evaluated(table, f, rows) for f in term if not f.categorical}
+        numeric = list(values.values())
+        if self.fills:
+            numeric = [np.where(np.isnan(v), self.fills.means[f], v) for f, v in values.items()]
         with np.errstate(over="ignore", invalid="ignore"):
             slope = reduce(np.multiply, numeric) if numeric else np.ones(len(rows))
         if len(numeric) > 1 and np.isinf(slope).any():
@@ -98,14 +125,22 @@ class Coding:
                 f"{name_of(term)} is too large to compute.\nGive its columns in larger units."
             )
         factors = [factor for factor in term if factor.categorical]
-        codes = [
-            level_codes(table, f.variables[0], rows, self.levels[f], self.settings) for f in factors
-        ]
-        for coded in codes:
-            slope = np.where(coded < 0, np.nan, slope)
+        indicators = [self._indicator(table, rows, factor) for factor in factors]
         for cell in product(*(self.coded_levels(factor, term) for factor in factors)):
-            inside = (coded == level for coded, level in zip(codes, cell, strict=True))
+            inside = (indicator(level) for indicator, level in zip(indicators, cell, strict=True))
             yield reduce(np.multiply, inside, slope)
+        for factor in self._marked(term):
+            yield np.isnan(values[factor]).astype(np.float64)
+
+    def _indicator(self, table: Table, rows: Positions, factor: Factor) -> Callable[[int], Array]:
+        """A function that gives the column of a level: 1 in its rows, and 0 in the others."""
+        levels = self.levels[factor]
+        codes = level_codes(table, factor.variables[0], rows, levels, self.settings)
+        in_gaps = np.full(len(levels), np.nan)
+        if self.fills:
+            is_missing = np.array(levels) == MISSING
+            in_gaps = is_missing * 1.0 if is_missing.any() else self.fills.shares[factor]
+        return lambda level: np.where(codes < 0, in_gaps[level], codes == level)
 
 
 def _renamed(table: Table, found: Mapping[str, str]) -> Table:

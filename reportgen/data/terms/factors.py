@@ -21,5 +21,5 @@ def indicators(column: pd.Series, intercept: bool) -> Array:
     if len(levels) < 2:
         return np.where(table.frame[[name]].isna(), np.nan, 1.0)
     factor, no_response = Factor.of(ast.Name(name), (name,), True), Factor.of(ast.Name(""), ("",))
-    coding = Coding(no_response, None, ((factor,),), {factor: levels}, settings)
+    coding = Coding(no_response, None, ((factor,),), {factor: levels}, None, settings)
     return coding.rows(table, rows, (0,)).x

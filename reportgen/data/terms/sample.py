@@ -1,14 +1,14 @@
-"""The rows that every model uses, and the share of them that is held out."""
+"""The rows that every model uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from reportgen.data.kinds.numbers import spell
-from reportgen.data.table import Note, Table
+from reportgen.data.table import Fact, Note, Table
 from reportgen.data.terms.expressions import Array
+from reportgen.data.terms.gaps import MOST_LOST
 from reportgen.data.terms.values import Positions, numbers_of
 from reportgen.errors import ReportgenError
 
@@ -18,6 +18,9 @@ FEWEST_ROWS = 3
 class Sample(NamedTuple):
     rows: Positions
     ledger: tuple[Note, ...]
+    answered: Positions
+    """The rows that have a response and a weight, whatever else they lack."""
+    keeps_gaps: bool = False
 
 
 def weights_of(table: Table, name: str, rows: Positions) -> Array:
@@ -31,7 +34,33 @@ def weights_of(table: Table, name: str, rows: Positions) -> Array:
     return weights
 
 
-def complete_rows(table: Table, variables: Sequence[str], weights: str | None) -> Sample:
+def usable_rows(
+    table: Table,
+    response: Sequence[str],
+    predictors: Sequence[str],
+    weights: str | None,
+    incomplete: str | None,
+) -> Sample:
+    """The complete rows or, if too many would be lost, all that have a response."""
+    needed = [*response, weights] if weights else list(response)
+    answered, ledger, _ = _complete_rows(table, needed, weights)
+    gaps = {name: int(table.frame[name].isna().to_numpy()[answered].sum()) for name in predictors}
+    gaps = dict(sorted(((name, n) for name, n in gaps.items() if n), key=lambda gap: -gap[1]))
+    rows, dropped, costs = _complete_rows(table, [*response, *predictors, *needed], weights)
+    too_many = len(answered) - len(rows) > MOST_LOST * len(answered)
+    if len(answered) >= FEWEST_ROWS and (incomplete == "keep" or (too_many and not incomplete)):
+        facts: dict[str, Fact] = {"count": len(answered) - len(rows), "total": len(answered)}
+        kept = Note("kept_gaps", facts | {"costly": tuple(gaps), "counts": tuple(gaps.values())})
+        return Sample(answered, (*ledger, kept) if gaps else ledger, answered, keeps_gaps=True)
+    if len(rows) < FEWEST_ROWS:
+        raise _too_few(table, len(rows), costs)
+    return Sample(rows, dropped, answered)
+
+
+def _complete_rows(
+    table: Table, variables: Sequence[str], weights: str | None
+) -> tuple[Positions, tuple[Note, ...], dict[str, int]]:
+    """The rows, the notes on the others, and how many rows each column costs."""
     total = len(table.rows)
     dropped, costs = np.zeros(total, dtype=bool), {}
     for name in variables:
@@ -55,9 +84,7 @@ def complete_rows(table: Table, variables: Sequence[str], weights: str | None) -
         ledger.append(Note("zero_weights", {"rows": rows, "column": weights}))
         dropped |= zero
         costs[weights] = costs.get(weights, 0) + len(rows)
-    if total - dropped.sum() < FEWEST_ROWS:
-        raise _too_few(table, total - int(dropped.sum()), costs)
-    return Sample(np.flatnonzero(~dropped), tuple(ledger))
+    return np.flatnonzero(~dropped), tuple(ledger), costs
 
 
 def _too_few(table: Table, usable: int, costs: dict[str, int]) -> ReportgenError:
@@ -72,34 +99,3 @@ def _too_few(table: Table, usable: int, costs: dict[str, int]) -> ReportgenError
             "Fill them in, or leave them out with `exclude`."
         )
     return ReportgenError(message)
-
-
-def hold_out(
-    rows: Positions,
-    share: float,
-    seed: int,
-    groups: Iterable[pd.DataFrame],
-    measures: Iterable[Array],
-) -> tuple[Positions, Positions]:
-    """Rows for training and for testing, drawn at random.
-
-    Training keeps a row of every combination of levels in each of `groups`, and two different
-    values of each of `measures`, so that all that is tested can be estimated.
-    """
-    order = np.random.default_rng(seed).permutation(len(rows))
-    reserved = np.zeros(len(rows), dtype=bool)
-    reserved[:FEWEST_ROWS] = True
-    for group in groups:
-        reserved |= ~group.iloc[rows[order]].duplicated().to_numpy()
-    for values in measures:
-        reserved[(values[order] != values[order[0]]).argmax()] = True
-    wanted, free = round(share * len(rows)), order[~reserved]
-    if not 0 < wanted <= len(free):
-        raise ReportgenError(
-            f"`holdout = {share:g}` would keep {wanted:,} of the {len(rows):,} usable rows for "
-            f"testing, but it takes at least 1, and {len(free):,} can be spared.\n"
-            "Choose another share, or take `holdout` out."
-        )
-    testing = np.zeros(len(rows), dtype=bool)
-    testing[free[-wanted:]] = True
-    return rows[~testing], rows[testing]

@@ -108,6 +108,11 @@ def level_codes(
     return np.array([*moves, -1])[codes]
 
 
+def has_level(table: Table, name: str, rows: Positions, known: Sequence[str]) -> NDArray[np.bool_]:
+    codes, distinct = _distinct(table, name, rows)
+    return np.array([*(_text(value) in known for value in distinct), False])[codes]
+
+
 def _distinct(table: Table, name: str, rows: Positions) -> tuple[Positions, list[str | float]]:
     codes, distinct = pd.factorize(table.frame[name].iloc[rows])
     return codes, distinct.tolist()

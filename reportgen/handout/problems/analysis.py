@@ -59,7 +59,7 @@ def solve(study: Study) -> Solution:
         "press": press,
         "overfitting": overfitting(selection, study.choose),
         "diagnostics": diagnostics,
-        "patterns": patterns(model, diagnostics),
+        "patterns": patterns(model, diagnostics, model.fit.n),
         "influential": cooks[0],
     }
     return Solution(working, answers)

@@ -20,6 +20,8 @@ def report_plots(analysis: Analysis, names: Names) -> dict[str, Callable[..., Pl
         "term_map": partial(subsets.term_map, selection, fit, names, accent),
         "scatter": partial(rows.scatter, analysis.diagnostics, analysis.design.rows, accent),
     }
+    if (dependence := analysis.design.structure.dependence).times is not None:
+        plots["in_order"] = partial(rows.in_order, analysis.diagnostics, dependence, accent)
     if stability := analysis.stability:
         plots["inclusion"] = partial(terms.inclusion, stability, fit.terms, names, accent)
         plots["spreads"] = partial(terms.spreads, stability, names, accent)

@@ -10,7 +10,9 @@ from reportgen.render.plots import canvas
 from reportgen.render.plots.canvas import GREY, Plot
 from reportgen.render.plots.labels import mark
 from reportgen.stats.basis import Array
+from reportgen.stats.dependence import Dependence
 from reportgen.stats.diagnostics import Diagnostics, largest
+from reportgen.stats.inference.likeness import in_time_order
 
 LABELLED = 3
 LONGEST_LABEL = 19
@@ -54,4 +56,23 @@ def scatter(
         if max(map(len, labels)) > LONGEST_LABEL:
             labels = [f"row {rows.numbers[row]}" for row in marked]
         mark(axes, np.asarray(x[marked]), np.asarray(y[marked]), labels, drawn)
+    return canvas.finish(axes)
+
+
+def in_order(
+    diagnostics: Diagnostics, dependence: Dependence, accent: str, x_label: str, y_label: str
+) -> Plot:
+    """A line that breaks between groups. Of very many rows, it joins an even sample."""
+    order = in_time_order(dependence)
+    places = np.arange(0, len(order), len(order) // canvas.MOST_DOTS + 1)
+    points = np.column_stack([places + 1.0, diagnostics.residual[order[places]]])
+    if dependence.groups is not None:
+        starts = np.flatnonzero(np.diff(dependence.groups[order[places]])) + 1
+        points = (
+            np.insert(points, starts, np.nan, axis=0) if 4 * len(starts) < len(places) else points
+        )
+    axes = canvas.frame(x_label, y_label, width=canvas.FULL, height=1.6)
+    axes.axhline(0, color=GREY, linewidth=0.7)
+    axes.plot(*points.T, color=accent, linewidth=0.9)
+    canvas.whole_numbers(axes)
     return canvas.finish(axes)

@@ -6,6 +6,8 @@ Each is a frozen record whose `kind` names its macro in templates/macros/finding
 from reportgen.stats.chooser import Chooser
 from reportgen.stats.diagnostics import Diagnostics
 from reportgen.stats.findings.differences import Difference, Penalty, differences, penalties
+from reportgen.stats.findings.dropped import DroppedRows
+from reportgen.stats.findings.fragility import OneRow, Restatement
 from reportgen.stats.findings.influence import DecisiveRow, decisive_rows
 from reportgen.stats.findings.margins import (
     NearTie,
@@ -23,7 +25,10 @@ from reportgen.stats.selection import Selection
 
 Disagreement = StandIn | Together | Penalty | Difference
 Caution = (
-    Curvature
+    Restatement
+    | OneRow
+    | DroppedRows
+    | Curvature
     | UnequalVariance
     | Outlier
     | DecisiveRow
@@ -50,12 +55,17 @@ def disagreements(selection: Selection, chooser: str, noise: bool = False) -> li
 
 
 def cautions(
-    selection: Selection, chooser: Chooser, model: Model, diagnostics: Diagnostics, budget: float
+    selection: Selection,
+    chooser: Chooser,
+    model: Model,
+    diagnostics: Diagnostics,
+    effective_rows: float,
+    budget: float,
 ) -> list[Caution]:
     """What a reader should know before relying on the chosen model, most important first."""
     source = model.line.problem.source
     return [
-        *patterns(model, diagnostics),
+        *patterns(model, diagnostics, effective_rows),
         *decisive_rows(source, selection, chooser, diagnostics, budget),
         *collinearity(model, selection.space),
         *shifts(model, selection.space),

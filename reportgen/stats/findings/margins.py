@@ -1,7 +1,6 @@
 """What the criteria show beside their winners: near ties, overfitting and a negative Cp."""
 
 from dataclasses import dataclass
-from math import log
 from typing import ClassVar
 
 from reportgen.stats.criteria import CRITERIA, mallows_cp, ms_res_at_zero_cp
@@ -61,19 +60,18 @@ def near_ties(selection: Selection, chooser: str) -> list[NearTie]:
     if winner.ss_res == 0:
         return []
 
-    scale = CRITERIA[chooser].scale
+    criterion = CRITERIA[chooser]
 
-    def distance(value: float) -> float:
-        """On the scale of AIC, which Cp and the other logarithmic criteria share."""
-        if scale == "share":
-            return source.n * log((1 - value) / (1 - best))
-        return source.n * log(value / best) if scale == "squares" else value - best
+    def distance(fit: Fit) -> float:
+        """On the scale of AIC. The loss of any other criterion is the logarithm of a sum."""
+        gap = criterion.loss(fit, source) - criterion.loss(winner.fit, source)
+        return gap if criterion.scale == "likelihood" else source.n * gap
 
-    values = [(fit, CRITERIA[chooser].value(fit, source)) for fit in winner.rivals]
+    values = [(fit, criterion.value(fit, source)) for fit in winner.rivals]
     near = [
         Rival(fit.beyond(winner.fit), winner.fit.beyond(fit), value)
         for fit, value in values
-        if not isinstance(value, Undefined) and distance(value) < NEAR
+        if not isinstance(value, Undefined) and distance(fit) < NEAR
     ]
     return [NearTie(chooser, best, tuple(near[:3]), tied(near[0].value, best))] if near else []
 

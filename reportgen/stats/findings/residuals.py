@@ -28,7 +28,7 @@ class Curvature:
     f: float
     df: int
     p_value: float
-    """Times the number of squares tried."""
+    """Times the number of squares tried, and on the effective number of rows."""
     share: float
     """Of SS_Res, that the square removes."""
     positive_response: bool
@@ -56,18 +56,25 @@ class Outlier:
     fitted: float
 
 
-def patterns(model: Model, diagnostics: Diagnostics) -> list[Curvature | UnequalVariance | Outlier]:
+def patterns(
+    model: Model, diagnostics: Diagnostics, effective_rows: float
+) -> list[Curvature | UnequalVariance | Outlier]:
+    """Rows that depend on each other show patterns by chance, so they count as fewer."""
     if model.fit.ss_res == 0 or model.fit.df_res < FEWEST_DF:
         return []
     found: list[Curvature | UnequalVariance | Outlier] = []
     if model.fit.subset:
         problem = model.line.problem
         root = np.ones(model.fit.n) if problem.weights is None else np.sqrt(problem.weights)
-        found += _curvature(model, diagnostics, root) + _unequal_variance(model, diagnostics, root)
+        worth = effective_rows / model.fit.n
+        found += _curvature(model, diagnostics, root, worth)
+        found += _unequal_variance(model, diagnostics, root, worth)
     return found + _outlier(model, diagnostics)
 
 
-def _curvature(model: Model, diagnostics: Diagnostics, root: Array) -> list[Curvature]:
+def _curvature(
+    model: Model, diagnostics: Diagnostics, root: Array, worth: float
+) -> list[Curvature]:
     line, source = model.line, model.line.problem.source
     rows, unit = source.data.rows, source.data.unit
     e = diagnostics.residual * root
@@ -90,20 +97,22 @@ def _curvature(model: Model, diagnostics: Diagnostics, root: Array) -> list[Curv
     name = max(shares, key=lambda name: round(shares[name], 9))
     share, df = shares[name], model.fit.df_res - 1
     f = share / (1 - share) * df
-    p_value = len(shares) * exp(log_tail(f, 1, df))
+    p_value = len(shares) * exp(log_tail(f * worth, 1, df))
     if p_value >= LEVEL or share < NOTABLE_SHARE:
         return []
     return [Curvature(name, f, df, p_value, share, bool(diagnostics.observed.min() > 0))]
 
 
-def _unequal_variance(model: Model, diagnostics: Diagnostics, root: Array) -> list[UnequalVariance]:
+def _unequal_variance(
+    model: Model, diagnostics: Diagnostics, root: Array, worth: float
+) -> list[UnequalVariance]:
     squares = (diagnostics.residual * root / model.sigma) ** 2
     fitted = diagnostics.fitted / model.sigma
     if min(squares.std(), fitted.std()) < 1e-9:
         return []
     r = float(np.corrcoef(squares, fitted)[0, 1])
     statistic = model.fit.n * r * r
-    p_value = float(chdtrc(1, statistic))
+    p_value = float(chdtrc(1, statistic * worth))
     if p_value >= LEVEL or r * r < NOTABLE_SHARE:
         return []
     return [UnequalVariance(statistic, p_value, r > 0, bool(diagnostics.observed.min() > 0))]

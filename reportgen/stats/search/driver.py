@@ -1,6 +1,6 @@
 """Chooses the method, shares out the budget, and gathers the results."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from math import inf
 from typing import Protocol
@@ -44,6 +44,7 @@ def search(
     keep: int,
     budget: float = DEFAULT_BUDGET,
     starts: Sequence[Subset] = (),
+    criteria: Collection[str] = CRITERIA,
 ) -> SearchResult:
     """Find the best `keep` subsets of every size, and each criterion's winner with its rivals.
 
@@ -55,7 +56,7 @@ def search(
         goals: dict[str, tuple[CriterionGoal, Meter]] = {}
 
         def find_winners(needs_rows: bool, share: float) -> None:
-            for key in (key for key in CRITERIA if CRITERIA[key].needs_rows == needs_rows):
+            for key in (key for key in criteria if CRITERIA[key].needs_rows == needs_rows):
                 part = meter.part(1, share * budget)
                 goal = _search_for(method, obs, space, key, RIVALS, known, part)
                 goal.try_fits(given, Meter(inf, part.spend))
@@ -69,7 +70,7 @@ def search(
         table.update_from_fits(known, meter)
         for goal, part in goals.values():
             goal.try_fits(known, Meter(EXCHANGE_SHARE * budget, part.spend))
-        winners = {key: goals[key][0].result(goals[key][1]) for key in CRITERIA}
+        winners = {key: goals[key][0].result(goals[key][1]) for key in criteria}
         subsets = table.result(meter)
     return SearchResult(subsets, winners, isinstance(method, Exhaustive), meter.spent)
 

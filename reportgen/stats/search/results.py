@@ -62,7 +62,7 @@ class SearchResult:
 
     subsets: Subsets
     winners: dict[str, Winner | Undefined]
-    """For each key of CRITERIA."""
+    """For each criterion that was searched for."""
     exhaustive: bool
     """Whether every subset was fitted, with none passed over by a bound."""
     work: float = 0.0

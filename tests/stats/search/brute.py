@@ -76,6 +76,9 @@ class Case:
             return ss * np.exp(2 * (p + 1) / (n - p - 2)) if n - p - 2 > 0 else inf
         if key == "press":
             return model.press
+        if key == "ebic":
+            charge = (p - self.models[()].p) * log(len(self.blocks))
+            return ss * np.exp((p * log(n) + 2 * charge) / n) if charge <= n else inf
         return ss * {"aic": np.exp(2 * p / n), "bic": np.exp(p * log(n) / n)}.get(key, 1 / (n - p))
 
     def ranking(self, key):

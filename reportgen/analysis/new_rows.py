@@ -1,0 +1,102 @@
+"""Rows that took no part in the selection: those to test the models on, and those to predict."""
+
+from dataclasses import dataclass
+from math import log, sqrt
+from typing import Literal
+
+import numpy as np
+
+from reportgen.data import Design, Rows, Table, without_response
+from reportgen.errors import ReportgenError
+from reportgen.stats.basis import Array
+from reportgen.stats.fit import TIE
+from reportgen.stats.model import fit_line
+from reportgen.stats.prediction import OutOfSample, Predictions, Predictor, out_of_sample
+from reportgen.stats.selection import Selection
+from reportgen.stats.validation import CrossValidation
+
+GROSS, NOTABLE = 1.5, 1.2
+"""Two typical errors disagree if their ratio is gross, or else notable and beyond chance."""
+
+
+@dataclass(frozen=True)
+class Test:
+    """Each method's model on the test rows."""
+
+    rows: int
+    skipped: int
+    errors: tuple[OutOfSample, ...]
+    """In the order of `Selection.camps`."""
+    rmse: float
+    rmse_of_mean: float
+    covered: int
+    """The chosen model's error, the training mean's, and the rows inside their intervals."""
+    against_validation: Literal["larger", "smaller"] | None
+    """How that error compares with cross-validation's, where they disagree."""
+
+    @property
+    def beats_mean(self) -> bool:
+        return self.rmse < self.rmse_of_mean * (1 - TIE)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    rows: Rows
+    predictions: Predictions
+
+
+def forecast(design: Design, predictor: Predictor, table: Table) -> Forecast:
+    rows = design.encode(without_response(table, design), predictor.model.fit.subset)
+    return Forecast(rows, predictor.predict(rows.x, rows.weights))
+
+
+def tested(
+    design: Design,
+    selection: Selection,
+    predictor: Predictor,
+    validation: CrossValidation | None,
+    table: Table | None,
+) -> Test | None:
+    """On the rows of `table`, or else on any that were held out."""
+    used = tuple(sorted({term for fit in selection.picks.values() for term in fit.subset}))
+    rows = design.encode(table, used) if table else design.held_out
+    if rows is None:
+        return None
+    if rows.y is None:
+        raise ReportgenError(
+            f'The test file has no column for the response, "{design.response}".\n'
+            "To predict rows whose response is unknown, use `predict` and not `test`."
+        )
+    weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
+    complete = ~np.isnan(rows.x).any(axis=1) & ~np.isnan(rows.y) & (weights > 0)
+    if not complete.any():
+        raise ReportgenError("No test row has all the values that the models need.")
+    x, y, weights = rows.x[complete], rows.y[complete], weights[complete]
+    line = predictor.model.line
+    errors = [
+        out_of_sample(fit_line(line.problem, fit), x, y, weights) for fit, _ in selection.camps
+    ]
+    own = next(error for error in errors if error.fit.subset == line.fit.subset)
+    found = predictor.predict(x, None if rows.weights is None else weights)
+    slack = 1e-9 * np.abs(y).max()
+    covered = int(((found.lower - slack <= y) & (y <= found.upper + slack)).sum())
+    misses = (y - found.predicted) * np.sqrt(weights)
+    comparison = _compared(own.rmse, misses, validation) if validation else None
+    of_mean = out_of_sample(fit_line(line.problem, selection.source.null), x, y, weights).rmse
+    return Test(len(y), len(rows.y) - len(y), tuple(errors), own.rmse, of_mean, covered, comparison)
+
+
+def _compared(
+    rmse: float, errors: Array, validation: CrossValidation
+) -> Literal["larger", "smaller"] | None:
+    def variance_of_log(values: Array) -> float:
+        squares = (values / np.abs(values).max()) ** 2
+        return max(float(squares.var() / squares.mean() ** 2), 2) / 4 / len(values)
+
+    if not validation.rmse or not errors.any():
+        return None
+    gap = abs(log(rmse / validation.rmse))
+    noise = sqrt(variance_of_log(errors) + variance_of_log(validation.errors.values))
+    if gap > log(GROSS) or gap > max(log(NOTABLE), 2 * noise):
+        return "larger" if rmse > validation.rmse else "smaller"
+    return None

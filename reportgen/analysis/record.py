@@ -1,0 +1,88 @@
+"""All that a report says."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.analysis.new_rows import Forecast, Test
+from reportgen.config.report import Settings
+from reportgen.data import Design
+from reportgen.stats import findings
+from reportgen.stats.basis import Array
+from reportgen.stats.collinearity import Dependency
+from reportgen.stats.diagnostics import Diagnostics, Refit
+from reportgen.stats.fit import Undefined
+from reportgen.stats.inference.chance import Chance
+from reportgen.stats.inference.claims import Claims
+from reportgen.stats.inference.effects import Effects
+from reportgen.stats.inference.likeness import Likeness
+from reportgen.stats.model import Model
+from reportgen.stats.prediction import Predictor
+from reportgen.stats.resampling import Resampling, Stability, validation_of
+from reportgen.stats.scores import Scores
+from reportgen.stats.selection import Selection
+from reportgen.stats.validation import CrossValidation
+
+
+@dataclass(frozen=True)
+class Correlations:
+    """Of the response, first, and some or all of the terms."""
+
+    names: tuple[str, ...]
+    matrix: Array
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    settings: Settings
+    """With `choose` settled."""
+    data_name: str
+    checksum: str
+    inputs: tuple[Path, ...]
+    """The files that were read, which no output may replace."""
+    design: Design
+    labels: dict[str, str]
+    units: dict[str, str]
+    """Both by the names that the table and the design use."""
+    correlations: Correlations
+    dependencies: tuple[Dependency, ...]
+    selection: Selection
+    scored: tuple[Scores, ...]
+    """The table of subsets."""
+    compared: tuple[tuple[Scores, tuple[str, ...]], ...]
+    model: Model
+    diagnostics: Diagnostics
+    refit: Refit | None
+    """The check of the PRESS formula, on the row that adds most to PRESS."""
+    disagreements: tuple[findings.Disagreement, ...]
+    cautions: tuple[findings.Caution, ...]
+    likeness: Likeness
+    claims: Claims
+    effects: Effects
+    predictor: Predictor
+    resampling: Resampling | Undefined
+    test: Test | None
+    forecast: Forecast | None
+
+    @property
+    def selected(self) -> bool:
+        """False where every term is forced, so that the data chose nothing."""
+        return len(self.design.forced) < len(self.design.terms)
+
+    @property
+    def method(self) -> str:
+        """The one that chose the model."""
+        assert self.settings.choose
+        return self.settings.choose
+
+    @property
+    def chance(self) -> Chance:
+        return self.claims.chance
+
+    @property
+    def validation(self) -> CrossValidation | None:
+        return validation_of(self.resampling)
+
+    @property
+    def stability(self) -> Stability | None:
+        found = None if isinstance(self.resampling, Undefined) else self.resampling.stability
+        return None if isinstance(found, Undefined) else found

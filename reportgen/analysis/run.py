@@ -1,0 +1,142 @@
+"""A table and settings to an analysis."""
+
+from functools import partial
+
+from reportgen.analysis.checks import incomplete_rows, restatements
+from reportgen.analysis.new_rows import forecast, tested
+from reportgen.analysis.record import Analysis, Correlations
+from reportgen.config.report import Settings
+from reportgen.data import Design, Table, find_column, make_design
+from reportgen.errors import ReportgenError
+from reportgen.stats import findings
+from reportgen.stats.chooser import Chooser, default_method
+from reportgen.stats.collinearity import correlations, dependencies
+from reportgen.stats.diagnostics import diagnose, largest, refit_without
+from reportgen.stats.findings.fragility import one_row_terms
+from reportgen.stats.fit import Fit, Subset, Undefined
+from reportgen.stats.inference.claims import claims_about
+from reportgen.stats.inference.effects import Effects
+from reportgen.stats.inference.evidence import evidence_for
+from reportgen.stats.inference.likeness import likeness
+from reportgen.stats.limits import check_forced, space_for
+from reportgen.stats.model import Problem, describe
+from reportgen.stats.observations import Observations
+from reportgen.stats.prediction import Predictor
+from reportgen.stats.resampling import Resampling, errors_of, resample, validation_of
+from reportgen.stats.selection import Selection, select
+
+MOST_CORRELATED = 15
+RERUN_BUDGET_SHARE = 0.02
+"""Of the search's budget, for each repeat of the selection without one row or one term."""
+
+
+def run_analysis(
+    table: Table, settings: Settings, test: Table | None = None, new: Table | None = None
+) -> Analysis:
+    design = make_design(table, settings)
+    problem, dependence = problem_of(design, settings.intercept), design.structure.dependence
+    source = problem.source
+    parents = tuple(term.parents for term in design.terms)
+    spaces = partial(space_for, parents=parents, forced=design.forced, max_size=settings.max_size)
+    space = spaces(source)
+    check_forced(source, space)
+    method = settings.choose or default_method(source, space, source.n - dependence.copy_count)
+    chooser, budget = Chooser(method, settings.stepping_rule, spaces), settings.budget
+    selection = select(source, space, chooser.rule, settings.keep or _keep(source), budget, method)
+    model = describe(problem, _chosen(selection, method), settings.confidence)
+    diagnostics = diagnose(model.line)
+    worst = largest(diagnostics.press_part, 1).tolist()
+
+    weighted, _ = source.residuals_and_leverages(model.fit.subset)
+    alike = likeness(dependence, problem.y, weighted)
+    evidence = evidence_for(source, dependence)
+    effects, fragile = Effects(model, evidence), one_row_terms(model, space)
+    claims = claims_about(model, space, evidence, effects, [each.term for each in fragile])
+    rerun = budget * RERUN_BUDGET_SHARE
+    cautions = (
+        *restatements(model, space, chooser, dependence, rerun),
+        *fragile,
+        *incomplete_rows(design, model),
+        *findings.cautions(selection, chooser, model, diagnostics, alike.effective_rows, rerun),
+    )
+
+    resampling: Resampling | Undefined = Undefined("switched_off")
+    if settings.resample:
+        draws = (settings.subsamples, budget, settings.seed)
+        resampling = resample(problem, dependence, selection, chooser, *draws)
+    validation = validation_of(resampling)
+    errors = (
+        validation.errors if validation else partial(errors_of, model, dependence, settings.seed)
+    )
+    predictor = Predictor(model, dependence, alike.effective_rows, errors)
+    return Analysis(
+        settings=settings.model_copy(update={"choose": method}),
+        data_name=table.name,
+        checksum=table.checksum,
+        inputs=tuple(t.path for t in (table, test, new) if t and t.path),
+        design=design,
+        labels=_by_own_name(settings.labels, table, design),
+        units=_by_own_name(settings.units, table, design),
+        correlations=_correlations(source, design.response, model.fit.subset),
+        dependencies=() if space.saturated and source.full.df_res else dependencies(source),
+        selection=selection,
+        scored=tuple(selection.table),
+        compared=tuple(selection.compared()),
+        model=model,
+        diagnostics=diagnostics,
+        refit=refit_without(model.line, worst[0]) if worst and model.fit.p else None,
+        disagreements=tuple(
+            findings.disagreements(selection, method, not claims.chance.beats_chance)
+        ),
+        cautions=cautions,
+        likeness=alike,
+        claims=claims,
+        effects=effects,
+        predictor=predictor,
+        resampling=resampling,
+        test=tested(design, selection, predictor, validation, test),
+        forecast=forecast(design, predictor, new) if new else None,
+    )
+
+
+def problem_of(design: Design, intercept: bool) -> Problem:
+    rows = design.rows
+    assert rows.y is not None
+    names = [term.name for term in design.terms]
+    widths = [len(term.columns) for term in design.terms]
+    source = Observations.of(rows.x, rows.y, names, widths, rows.weights, intercept)
+    columns = tuple(column for term in design.terms for column in term.columns)
+    return Problem(source, rows.x, rows.y, rows.weights, columns)
+
+
+def _by_own_name(words: dict[str, str], table: Table, design: Design) -> dict[str, str]:
+    derived = {design.response, *(name for t in design.terms for name in (t.name, *t.columns))}
+    return {key if key in derived else find_column(table, key): word for key, word in words.items()}
+
+
+def _keep(source: Observations) -> int:
+    """Every subset of up to five terms; beyond that, what makes a table of about a page."""
+    terms = len(source.names)
+    if terms <= 5:
+        return 10
+    if source.data.rows.size > 2e6:
+        return 1
+    return 3 if terms <= 10 else 2 if terms <= 16 else 1
+
+
+def _chosen(selection: Selection, method: str) -> Fit:
+    if method not in selection.picks:
+        source = selection.source
+        raise ReportgenError(
+            f'choose = "{method}" picks no model here, with {source.n} rows and {source.full.p} '
+            'coefficients in the full model.\nSet choose = "bic": its report says why.'
+        )
+    return selection.picks[method]
+
+
+def _correlations(source: Observations, response: str, chosen: Subset) -> Correlations:
+    """Where there are too many terms to show, the chosen ones first, then the most correlated."""
+    alone = source.additions((), source.full.subset)
+    ranked = sorted(alone, key=lambda fit: (fit.subset[0] not in chosen, fit.ss_res))
+    terms = tuple(sorted(fit.subset[0] for fit in ranked[:MOST_CORRELATED]))
+    return Correlations((response, *source.named(terms)), correlations(source, terms))

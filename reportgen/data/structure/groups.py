@@ -1,0 +1,168 @@
+"""Finding the column that says which subject, school or firm each row belongs to."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from reportgen.data.names import words
+from reportgen.data.structure.times import is_clock_name
+from reportgen.data.table import Table
+from reportgen.stats.basis import Array, Indices
+from reportgen.stats.dependence import (
+    FEWEST_GROUPS,
+    FEWEST_PERIODS,
+    means_by,
+    numbered,
+    share_between,
+)
+
+_INDIVIDUALS = {
+    *("subject", "subj", "patient", "participant", "respondent", "person", "individual"),
+    *("volunteer", "donor", "animal", "rat", "mouse", "chick", "cluster"),
+}
+_UNITS = _INDIVIDUALS | {
+    *("student", "pupil", "child", "mother", "couple", "pair", "twin", "family", "household"),
+    *("teacher", "doctor", "rater", "judge", "worker", "employee", "operator", "driver", "player"),
+    *("athlete", "user", "customer", "client", "author", "speaker", "owner", "team", "crew"),
+    *("school", "class", "classroom", "clinic", "hospital", "ward", "centre", "center", "lab"),
+    *("firm", "company", "bank", "store", "shop", "branch", "office", "plant", "factory", "ticker"),
+    *("country", "nation", "state", "province", "county", "district", "city", "town", "village"),
+    *("site", "station", "farm", "field", "plot", "block", "herd", "litter", "nest", "colony"),
+    *("cow", "pig", "dog", "bird", "fish", "tree", "cage", "pen", "tank", "lake", "river"),
+    *("batch", "lot", "machine", "device", "sensor", "engine", "specimen", "sample", "study"),
+    *("unit", "group", "grp", "entity", "panel", "psu", "pid", "sid", "hh"),
+}
+_TAGS = {"name", "code", "no", "nr", "num", "number", "key", "label", "ref"}
+_CODE = re.compile(r"\D{1,20}\d+")
+
+MANY_LEVELS = 20
+FEW_ROWS_EACH = 4
+"""Text with many levels of so few rows each names things, and is of little use as a factor."""
+SAMPLED_ROWS = 2000
+
+
+def codes_of(column: pd.Series) -> Indices:
+    """A row whose group is missing is a group of its own."""
+    codes = pd.factorize(column)[0]
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+
+def find_group(
+    table: Table, rows: Indices, names: Collection[str], response: Array, times: Array | None
+) -> str | None:
+    """The one of `names` that groups these rows.
+
+    Of several, it is the one that costs the response most of its effective rows.
+    """
+    frame = table.frame[[name for name in names if not _is_time(table, name)]]
+    frame = frame if len(rows) == len(frame) else frame.iloc[rows]
+    found = {}
+    for name in frame.columns:
+        column = frame[name]
+        if _could_be_codes(column) and _names_units(table, frame, name, response, times):
+            found[name] = codes_of(column)
+
+    def weight(name: str) -> tuple[bool, float]:
+        count = int(found[name].max()) + 1
+        inflation = (len(rows) / count - 1) * share_between(found[name], response)
+        return (True, inflation) if count >= FEWEST_GROUPS else (False, count)
+
+    return max(found, key=weight, default=None)
+
+
+def find_strands(table: Table, rows: Indices, names: Collection[str], times: Array) -> str | None:
+    """A column that divides the rows into series, each with one row to a period."""
+    if not FEWEST_PERIODS <= len(np.unique(times)) < len(times):
+        return None
+    frame = table.frame[names := [name for name in names if not _is_time(table, name)]].iloc[rows]
+    return next((n for n in names if _could_be_codes(frame[n]) and _keys(frame[n], times)), None)
+
+
+def _is_time(table: Table, name: str) -> bool:
+    return table.roles.get(name) == "date" or is_clock_name(name)
+
+
+def _could_be_codes(column: pd.Series) -> bool:
+    """Text or whole numbers, mostly present, of which there are several and some recur."""
+    if column.dtype == np.float64:
+        first = column.to_numpy()[:SAMPLED_ROWS]
+        if (first % 1 > 0).any():
+            return False
+    present = int(column.count())
+    return 2 * present > len(column) and 1 < column.nunique() < present
+
+
+def _names_units(
+    table: Table, frame: pd.DataFrame, name: str, response: Array, times: Array | None
+) -> bool:
+    column, role = frame[name], table.roles.get(name)
+    sizes = column.value_counts().to_numpy()
+    sizes = sizes[sizes > 0]
+    if role == "id":
+        return True
+    if role:
+        return role == "name" and len(sizes) < 0.8 * sizes.sum()
+    parts = [word for word in words(name) if word not in _TAGS]
+    noun = parts[0] if len(parts) == 1 else ""
+    if column.dtype != np.float64:
+        coded = all(_CODE.fullmatch(text) for text in column.dropna().unique()[:100])
+        if coded and (noun in _INDIVIDUALS or "id" in parts):
+            return len(sizes) > 2
+        small = len(sizes) >= MANY_LEVELS and sizes.mean() <= FEW_ROWS_EACH
+        named = noun in _UNITS or (coded and len(sizes) >= 12) or small or _keys(column, times)
+        return len(sizes) >= FEWEST_GROUPS and bool(named)
+    if len(sizes) < FEWEST_GROUPS:
+        return noun in _INDIVIDUALS and len(sizes) > 2
+    balanced = sizes.min() == sizes.max()
+    if noun in _INDIVIDUALS or (noun in _UNITS and balanced):
+        return True
+    consecutive = column.max() - column.min() < 1.25 * len(sizes)
+    if noun not in _UNITS and not (consecutive and (balanced or _in_runs(column))):
+        return False
+    differ, smoothly = _differences(column, response, frame)
+    if noun in _UNITS:  # "school" may hold years of schooling, and "household" its size.
+        return not smoothly and (differ or consecutive)
+    return not smoothly and differ
+
+
+def _keys(column: pd.Series, times: Array | None) -> bool:
+    """Whether the column and the time tell every row apart, and fill much of their grid."""
+    if times is None:
+        return False
+    codes, periods = codes_of(column), numbered(times)
+    grid = (codes.max() + 1) * (periods.max() + 1)
+    return bool(grid <= 2 * len(codes) and pd.Index(codes * len(codes) + periods).is_unique)
+
+
+def _in_runs(column: pd.Series) -> bool:
+    return bool(np.count_nonzero(np.diff(column.to_numpy())) == column.nunique() - 1)
+
+
+def _differences(column: pd.Series, response: Array, frame: pd.DataFrame) -> tuple[bool, bool]:
+    """Whether rows with different codes differ, and whether they do so smoothly in the code.
+
+    Along a dose or an age, neighbouring means are alike. Along an id they are not.
+    """
+    present = column.notna().to_numpy()
+    codes = numbered(column.to_numpy()[present])
+    others = frame.drop(columns=column.name).select_dtypes("float64").iloc[:, :20]
+    values = np.column_stack([response, others.to_numpy()])[present]
+    values = values[:, np.isfinite(values).all(axis=0) & (np.ptp(values, axis=0) > 0)]
+    if not values.size:
+        return False, False
+    values = (values - values.mean(axis=0)) / np.ptp(values, axis=0)
+    means, sizes = means_by(codes, values), np.bincount(codes)
+    count, df = len(sizes), len(codes) - len(sizes)
+    within = ((values - means[codes]) ** 2).sum(axis=0) / df
+    steps = np.diff(means, axis=0) ** 2
+    rough = (steps / (1 / sizes[1:] + 1 / sizes[:-1])[:, None]).mean(axis=0)
+    between = sizes @ means**2 / (count - 1)
+    differs = fdtrc(2 * count / 3, df, rough / np.maximum(within, 1e-30)) < 1e-4
+    # Von Neumann's ratio is near 1 for means in no order, with a standard error of 1/√count.
+    smooth = rough < between * max(0.3, 1 - 3 / np.sqrt(count))
+    return bool((differs & ~smooth).any()), bool(
+        smooth[0] or smooth.sum() > (differs & ~smooth).sum()
+    )

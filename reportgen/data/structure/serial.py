@@ -1,0 +1,103 @@
+"""Telling a series that has no dates from a file that is merely sorted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.stats.basis import Array, basis, residual
+
+FEWEST_ROWS = 20
+SAMPLED_ROWS = 5000
+MOST_COLUMNS = 300
+SORTED_SHARE = 0.9
+"""A column is a sort key if this share of its changes go one way. The rest may start new blocks."""
+ROWS_PER_COLUMN = 5
+"""With fewer, unrelated series can fit each other so well that their residuals look like noise."""
+KNOTS = 6
+
+PERSISTENT, STRONG, WEAK = 0.55, 0.25, 0.1
+CLEAR, LIKELY = 3.1, 1.3
+"""In standard errors of a correlation."""
+
+
+def serial_correlation(x: Array, y: Array, others: Sequence[Array]) -> float | None:
+    """The correlation of neighbouring rows, if it is enough to treat them as a series.
+
+    It is measured after taking out all that sorting could explain, by the response, a candidate
+    or one of the table's `others`. A weak one counts only if the candidates share it, since it
+    takes both to mislead a test.
+    """
+    n = len(y)
+    if n < FEWEST_ROWS:
+        return None
+    x, y = _unit_columns(x[:, :MOST_COLUMNS]), _unit_columns(y[:, None])
+    if not x.size or not y.size:
+        return None
+    keys = np.array([_is_sort_key(column) for column in x.T])
+    blocks = np.array([_is_blocked(column) for column in x.T])
+    by_response = _is_sort_key(y[:, 0])
+    sorting = [np.ones((n, 1)), x[:, blocks]]
+    # Of several columns that keep rising, only one can have been sorted by.
+    every_key = [*y.T[[by_response]], *x.T[keys & ~blocks], *filter(_is_sort_key, others)]
+    if every_key:
+        sorting.append(_bends(every_key[0] if by_response else max(every_key, key=_sortedness)))
+    free = x[:, ~keys & ~blocks]
+    shared = np.sort(_lag_one(_left(sorting, free if free.size else x[:, ~blocks])))
+    # The more persistent half of the candidates, since a few are enough to mislead.
+    shared = shared[len(shared) // 2 :]
+    common = float(shared.mean()) if len(shared) else 0.0
+    clearly_shared = common * np.sqrt(n) > 0.8 + CLEAR / np.sqrt(max(len(shared), 1))
+    if by_response:
+        return common if clearly_shared and common > STRONG else None
+    if n < ROWS_PER_COLUMN * x.shape[1] and common > PERSISTENT:
+        own = _lag_one(_left(sorting, y))
+        if len(own) and own[0] > PERSISTENT:
+            return float(own[0])
+    own = _lag_one(_left([*sorting, x] if n > 2 * x.shape[1] else sorting, y))
+    r = float(own[0]) if len(own) else 0.0
+    if r > STRONG and r * np.sqrt(n) > CLEAR:
+        return r
+    misleads = clearly_shared and r > WEAK and r * np.sqrt(n) > LIKELY and r * common > 0.025
+    return r if misleads else None
+
+
+def _unit_columns(values: Array) -> Array:
+    values = values[:, np.ptp(values, axis=0) > 0]
+    values = (values - values[0]) / np.ptp(values, axis=0)
+    return np.asarray(values - values.mean(axis=0))
+
+
+def _is_sort_key(column: Array) -> bool:
+    return _sortedness(column) >= SORTED_SHARE and bool(np.isfinite(column).all())
+
+
+def _sortedness(column: Array) -> float:
+    steps = np.diff(column)
+    up, down = int((steps > 0).sum()), int((steps < 0).sum())
+    return max(up, down) / max(up + down, 1)
+
+
+def _is_blocked(column: Array) -> bool:
+    """Whether it holds a few values in long runs, as a factor does in a file sorted by it."""
+    return bool(8 * np.count_nonzero(np.diff(column)) < len(column))
+
+
+def _bends(values: Array) -> Array:
+    """A basis for smooth functions of the values: straight lines that join at their quantiles."""
+    values = (values - values.min()) / np.ptp(values)
+    knots = np.quantile(values, np.linspace(0, 1, min(KNOTS, len(values) // 15) + 2)[:-1])
+    return np.asarray(np.maximum(values[:, None] - knots, 0))
+
+
+def _left(explaining: Sequence[Array], columns: Array) -> Array:
+    """The residuals of those columns that are not explained whole."""
+    known = np.hstack(explaining)
+    q = basis(known / np.maximum(np.linalg.norm(known, axis=0), 1e-300)).q
+    rest = residual(q, columns)
+    return rest[:, np.linalg.norm(rest, axis=0) > 1e-7 * np.linalg.norm(columns, axis=0)]
+
+
+def _lag_one(columns: Array) -> Array:
+    """Of the ranks, so that a few extreme rows neither make a series nor hide one."""
+    ranks = columns.argsort(axis=0).argsort(axis=0) - (len(columns) - 1) / 2
+    return np.asarray((ranks[1:] * ranks[:-1]).sum(axis=0) / (ranks * ranks).sum(axis=0))

@@ -1,0 +1,70 @@
+"""All that the data establish about one chosen model."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.stats.fit import Subset, Undefined
+from reportgen.stats.inference.chance import LEVEL, Chance, against_chance
+from reportgen.stats.inference.confirmation import confirm
+from reportgen.stats.inference.effects import Effects, Estimate
+from reportgen.stats.inference.evidence import is_wide
+from reportgen.stats.inference.robust import Evidence
+from reportgen.stats.model import Model
+from reportgen.stats.space import Space
+
+
+@dataclass(frozen=True)
+class Claims:
+    chance: Chance
+    p_values: dict[str, float]
+    """Of each chosen term, corrected for all the candidates."""
+    confirmed: tuple[str, ...]
+    interchangeable: tuple[tuple[str, ...], ...]
+    """Sets of candidates of which some term matters, though the data cannot tell which."""
+    coefficients: dict[str, Estimate | Undefined]
+    refitted: bool
+    """Whether those are estimated from other rows than the equation's, such as whitened ones."""
+    in_full_model: bool
+    """Whether each term was tested beside all the others. With too few rows it cannot be."""
+
+    def verdict(self, term: str) -> Literal["confirmed", "interchangeable", "doubtful"]:
+        if term in self.confirmed:
+            return "confirmed"
+        return "interchangeable" if any(term in s for s in self.interchangeable) else "doubtful"
+
+    def unconfirmed_beyond(self, sets: int) -> list[str]:
+        """The chosen terms that are neither confirmed nor in one of the first few sets."""
+        named = set(self.confirmed).union(*self.interchangeable[:sets])
+        return [term for term in self.p_values if term not in named]
+
+
+def claims_about(
+    model: Model,
+    space: Space,
+    evidence: Sequence[Evidence],
+    effects: Effects,
+    fragile: Collection[str] = (),
+) -> Claims:
+    """No verdict may contradict another, so a term is confirmed only if the candidates beat chance,
+    it also stands out in the chosen model, and it is not among those that rest on one row."""
+    source, chosen = model.line.problem.source, model.fit.subset
+    chance = against_chance(source, space, evidence)
+    p_values, sets = confirm(evidence, space, chosen)
+    for fit in effects.fits:
+        tested = [t for t in chosen if t in fit.evidence.terms and p_values[t] < LEVEL]
+        families = [space.family(chosen, term) for term in tested]
+        for term, p_value in zip(tested, fit.p_values(families), strict=True):
+            p_values[term] = max(p_values[term], p_value)
+    allowed: Subset = chosen if chance.beats_chance else chance.base.subset
+    confirmed = [t for t in allowed if p_values[t] < LEVEL and source.names[t] not in fragile]
+    sets = sets if chance.beats_chance else []
+    return Claims(
+        chance=chance,
+        p_values={source.names[term]: p_values[term] for term in chosen},
+        confirmed=source.named(confirmed),
+        interchangeable=tuple(map(source.named, sets)),
+        coefficients=effects.coefficients(),
+        refitted=any(each.source is not source for each in evidence),
+        in_full_model=not any(is_wide(each.source) for each in evidence),
+    )

@@ -1,0 +1,156 @@
+"""Tests and covariances that hold under unequal variance, skew and clustered rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import fdtrc
+
+from reportgen.stats.basis import Array, Indices, complement
+from reportgen.stats.fit import Subset
+from reportgen.stats.observations import LEVERAGE_TOLERANCE, Observations
+
+CHUNK_CELLS = 1 << 22
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Rows in a form whose clusters are independent of each other.
+
+    The columns of `nuisance` are orthonormal, and have been taken out of those of `source`.
+    """
+
+    source: Observations
+    nuisance: Array
+    clusters: Indices | None
+    """None where each row is a cluster of its own."""
+    terms: Subset
+    """Those that it can test."""
+
+    @cached_property
+    def by_size(self) -> list[Indices]:
+        """For each size of cluster, a matrix that has the positions of one cluster in each row."""
+        assert self.clusters is not None
+        order, sizes = np.argsort(self.clusters, kind="stable"), np.bincount(self.clusters)
+        starts = np.cumsum(sizes) - sizes
+        return [order[starts[sizes == m, None] + np.arange(m)] for m in np.unique(sizes)]
+
+    @cached_property
+    def full(self) -> "RobustFit":
+        return RobustFit(self, self.source.full.subset)
+
+    def sums(self, values: Array) -> Array:
+        """The sum of the rows of `values` over each cluster."""
+        if self.clusters is None:
+            return values
+        return np.concatenate([values[members].sum(axis=1) for members in self.by_size])
+
+
+class RobustFit:
+    """One model, with the jackknife's estimate of its covariance.
+
+    It is the sandwich of each cluster's errors under the fit to all the others: (I − H)⁻¹e, with
+    H its block of the hat matrix. For single rows that is the estimate known as HC3, which is
+    then scaled by (n − p)/n, so as to be unbiased in a balanced design.
+    """
+
+    def __init__(self, evidence: Evidence, subset: Subset) -> None:
+        source = evidence.source
+        self.evidence, self.subset, self.fit = evidence, subset, source.fit(subset)
+        self.q = source.coordinates(subset)
+        self.effects = source.basis(subset).q.T @ source.r[:, -1]
+        e = source.data.rows[:, -1] - self.q @ self.effects
+        self.variance = self.fit.ss_res / source.y_scale / source.y_scale / max(self.fit.df_res, 1)
+        self.deleted, self.lone = _deleted(evidence, self.q, e)
+
+    def p_values(self, sets: Sequence[Subset]) -> Iterator[float]:
+        """For each set of terms, that they add nothing to the others."""
+        return map(self._p_value, self.evidence.source.own_spans(self.subset, sets))
+
+    def covariance(self, contrasts: Array) -> Array:
+        """Of contrastsᵀ·effects."""
+        scores = self.evidence.sums(self.q @ contrasts * self.deleted[:, None])
+        return np.asarray(scores.T @ scores)
+
+    def error(self, contrast: Array) -> tuple[float, float]:
+        """The standard error of contrast·effects, and its degrees of freedom.
+
+        It is infinite where one cluster alone gives the estimate, since nothing then checks it.
+        """
+        length = float(np.linalg.norm(contrast))
+        if self.fit.ss_res == 0 or length == 0:
+            return 0.0, max(self.fit.df_res, 1)
+        if np.abs(contrast @ self.lone).max(initial=0) > 1e-6 * length:
+            return np.inf, 1.0
+        variance, _, df = self._sandwich(contrast[:, None] / length)
+        return length * max(variance, self.variance) ** 0.5, df
+
+    def _p_value(self, span: Array) -> float:
+        """The greater of the usual F test's and the sandwich's.
+
+        The sandwich fails where skewed errors happen to be small on the rows that matter most,
+        and the F test where they are truly larger there. Neither then misleads the other.
+        """
+        if self.fit.df_res < 1:
+            return 1.0
+        if self.fit.ss_res == 0:
+            return float(np.sum((span.T @ self.effects) ** 2) <= self.evidence.source.exact_below)
+        if self.lone.size and span.size:
+            overlap = span.T @ self.lone
+            span = span @ complement(overlap[:, np.abs(overlap).max(axis=0) > 1e-6])
+        if not (width := span.shape[1]):
+            return 1.0
+        gain = float(np.sum((span.T @ self.effects) ** 2))
+        variance, df1, df2 = self._sandwich(span)
+        usual = fdtrc(width, self.fit.df_res, gain / width / self.variance)
+        return float(max(usual, fdtrc(df1, df2, gain / variance) if variance else 0))
+
+    def _sandwich(self, span: Array) -> tuple[float, float, float]:
+        """What the extra sum of squares would average by chance, with Satterthwaite's degrees of
+        freedom for it and for that estimate."""
+        along = self.q @ span
+        scores = self.evidence.sums(along * self.deleted[:, None])
+        covariance = scores.T @ scores
+        total = float(np.trace(covariance))
+        df1 = total**2 / float(np.sum(covariance**2)) if total else 1.0
+        # A cluster's share of the estimate's variance is its share of the contrast.
+        shares = self.evidence.sums(np.einsum("ij,ij->i", along, along))
+        df2 = shares.sum() ** 2 / np.sum(shares**2)
+        most = min(self.fit.df_res, (len(shares) - 1) * df1)
+        return total, df1, float(np.clip(df2, 1, most))
+
+
+def _deleted(evidence: Evidence, q: Array, e: Array) -> tuple[Array, Array]:
+    """The deleted residuals, and as columns the directions that one cluster alone determines."""
+    if evidence.clusters is None:
+        free = 1 - np.einsum("ij,ij->i", q, q) - (evidence.nuisance**2).sum(axis=1)
+        alone = free < LEVERAGE_TOLERANCE
+        share_free = max(float(free.mean()), 0)
+        free[alone] = np.inf
+        return e / free * share_free**0.5, q[alone].T
+    whole, adjusted = np.hstack([q, evidence.nuisance]), e.copy()
+    lone = [np.empty((0, q.shape[1]))]
+    for alike in evidence.by_size:
+        for members in np.array_split(alike, -(-alike.size * (whole.shape[1] + 1) // CHUNK_CELLS)):
+            if not (members.size and whole.size):
+                continue
+            rows = whole[members]
+            leverages, directions = _spectrum(rows)
+            alone = leverages > 1 - 1e3 * LEVERAGE_TOLERANCE
+            boost = np.where(alone, 0, 1 / np.where(alone, 1, 1 - leverages)) - 1
+            parts = np.einsum("gmk,gm->gk", directions, e[members]) * boost
+            adjusted[members] += np.einsum("gmk,gk->gm", directions, parts)
+            cluster, which = np.nonzero(alone)
+            for g in np.unique(cluster):
+                lone.append(directions[g][:, which[cluster == g]].T @ rows[g][:, : q.shape[1]])
+    return adjusted, np.vstack(lone).T
+
+
+def _spectrum(rows: Array) -> tuple[Array, Array]:
+    """The eigenvalues and eigenvectors of each cluster's block of the hat matrix."""
+    columns = rows.transpose(0, 2, 1)
+    if rows.shape[1] <= rows.shape[2]:
+        return np.linalg.eigh(rows @ columns)
+    values, vectors = np.linalg.eigh(columns @ rows)
+    return values, rows @ vectors / np.sqrt(np.maximum(values, 1e-14))[:, None]
