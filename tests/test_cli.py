@@ -1,8 +1,11 @@
+import json
 import os
 import subprocess
 import sys
 
-from tests.batch.samples import tree
+import pytest
+
+from tests.batch.samples import save, tree, trial
 from tests.tables import EXAMPLES
 
 CEMENT = EXAMPLES / "cement" / "cement.csv"
@@ -76,3 +79,13 @@ def test_init_replaces_a_config_only_by_force_and_leaves_nothing_else(tmp_path):
     assert run("init", CEMENT, "--force", cwd=tmp_path).returncode == 0
     assert [path.name for path in tmp_path.iterdir()] == ["cement.toml"]
     assert b'response = "y"' in tree(tmp_path)["cement.toml"]
+
+
+@pytest.mark.parametrize(("command", "folder"), [("report", "out"), ("batch", "out/d")])
+def test_group_and_time_pass_to_the_settings(tmp_path, command, folder):
+    save(tmp_path / "d.csv", trial().assign(farm=[f"F{row // 4}" for row in range(40)]))
+    options = ["-y", "y", "-f", "json", "--group", "farm", "--time", "false"]
+    done = run(command, "d.csv", *options, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    settings = json.loads((tmp_path / folder / "report.json").read_bytes())["settings"]
+    assert (settings["group"], settings["time"]) == ("farm", False)

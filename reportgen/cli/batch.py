@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from reportgen.cli.options import format_option, out_option, resample_option, sheet_option
+from reportgen.cli.options import (
+    format_option,
+    group_option,
+    out_option,
+    resample_option,
+    sheet_option,
+    time_option,
+)
 from reportgen.progress import log
 
 PATH = click.Path(path_type=Path, readable=False)
@@ -35,6 +42,8 @@ PATH = click.Path(path_type=Path, readable=False)
 )
 @click.option("--scheduler", "executor", metavar="ADDRESS", help="Run the jobs on a Dask cluster.")
 @sheet_option
+@group_option
+@time_option
 @resample_option
 @click.option(
     "--force",

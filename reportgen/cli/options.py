@@ -22,6 +22,12 @@ force_option = click.option(
     "--force", is_flag=True, help="Replace files that reportgen did not write, or that you changed."
 )
 sheet_option = click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+group_option = click.option(
+    "--group", metavar="NAME", help="The column that groups the rows, or false.  [default: found]"
+)
+time_option = click.option(
+    "--time", metavar="NAME", help="The column that orders the rows, or false.  [default: found]"
+)
 resample_option = click.option(
     "--resample/--no-resample",
     default=None,

@@ -9,9 +9,11 @@ from reportgen.cli.options import (
     FILE,
     force_option,
     format_option,
+    group_option,
     out_option,
     resample_option,
     sheet_option,
+    time_option,
 )
 
 
@@ -24,6 +26,8 @@ from reportgen.cli.options import (
 @click.option("--test", type=FILE, help="Rows to test each method's model on.")
 @click.option("--holdout", type=float, metavar="SHARE", help="Keep this share of rows for testing.")
 @click.option("--predict", type=FILE, help="New rows to predict, into predictions.csv.")
+@group_option
+@time_option
 @resample_option
 @force_option
 def report(source: Path, out: Path, formats: str | None, force: bool, **options: object) -> None:
