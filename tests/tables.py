@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from reportgen.selection.printed import PrintedTable
 from reportgen.stats.observations import Observations
-from reportgen.stats.printed import PrintedTable
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

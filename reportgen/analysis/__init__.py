@@ -2,6 +2,6 @@
 
 from reportgen.analysis.new_rows import Forecast, forecast
 from reportgen.analysis.record import Analysis, Correlations
-from reportgen.analysis.run import problem_of, run_analysis
+from reportgen.analysis.run import regression_of, run_analysis
 
-__all__ = ["Analysis", "Correlations", "Forecast", "forecast", "problem_of", "run_analysis"]
+__all__ = ["Analysis", "Correlations", "Forecast", "forecast", "regression_of", "run_analysis"]

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.data import Design
-from reportgen.stats.chooser import Chooser
+from reportgen.selection.chooser import Chooser
+from reportgen.selection.findings.dropped import DroppedRows, dropped_rows
+from reportgen.selection.findings.fragility import Restatement, restating_terms
 from reportgen.stats.criteria import r2
 from reportgen.stats.dependence import Dependence
-from reportgen.stats.findings.dropped import DroppedRows, dropped_rows
-from reportgen.stats.findings.fragility import Restatement, restating_terms
 from reportgen.stats.fit import Undefined
 from reportgen.stats.inference.claims import claims_about
 from reportgen.stats.inference.effects import Effects
@@ -23,14 +23,14 @@ def restatements(
 ) -> list[Restatement]:
     if not (found := restating_terms(model, space)):
         return []
-    whole = model.line.problem.source
+    whole = model.equation.regression.source
     terms = [term for term, _, _ in found]
     finding = Restatement(whole.named(terms), *found[0][1:], None, None, (), False)
     source = whole.without(space.family(whole.full.subset, *terms))
     pick = chooser.choose(source, budget) if source.full.p > source.null.p else None
     if pick is None or isinstance(pick, Undefined):
         return [finding]
-    other = describe(replace(model.line.problem, source=source), pick.fit, model.confidence)
+    other = describe(replace(model.equation.regression, source=source), pick.fit, model.confidence)
     evidence = evidence_for(source, dependence)
     claims = claims_about(other, space, evidence, Effects(other, evidence))
     return [

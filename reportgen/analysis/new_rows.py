@@ -8,12 +8,12 @@ import numpy as np
 
 from reportgen.data import Design, Rows, Table, without_response
 from reportgen.errors import ReportgenError
+from reportgen.selection.methods import Selection
+from reportgen.selection.prediction import OutOfSample, Predictions, Predictor, out_of_sample
+from reportgen.selection.validation import CrossValidation
 from reportgen.stats.basis import Array
 from reportgen.stats.fit import TIE
-from reportgen.stats.model import fit_line
-from reportgen.stats.prediction import OutOfSample, Predictions, Predictor, out_of_sample
-from reportgen.stats.selection import Selection
-from reportgen.stats.validation import CrossValidation
+from reportgen.stats.model import fit_equation
 
 GROSS, NOTABLE = 1.5, 1.2
 """Two typical errors disagree if their ratio is gross, or else notable and beyond chance."""
@@ -26,7 +26,7 @@ class Test:
     rows: int
     skipped: int
     errors: tuple[OutOfSample, ...]
-    """In the order of `Selection.camps`."""
+    """In the order of `Selection.distinct_picks`."""
     rmse: float
     rmse_of_mean: float
     covered: int
@@ -72,17 +72,20 @@ def tested(
     if not complete.any():
         raise ReportgenError("No test row has all the values that the models need.")
     x, y, weights = rows.x[complete], rows.y[complete], weights[complete]
-    line = predictor.model.line
+    equation = predictor.model.equation
     errors = [
-        out_of_sample(fit_line(line.problem, fit), x, y, weights) for fit, _ in selection.camps
+        out_of_sample(fit_equation(equation.regression, fit), x, y, weights)
+        for fit, _ in selection.distinct_picks
     ]
-    own = next(error for error in errors if error.fit.subset == line.fit.subset)
+    own = next(error for error in errors if error.fit.subset == equation.fit.subset)
     found = predictor.predict(x, None if rows.weights is None else weights)
     slack = 1e-9 * np.abs(y).max()
     covered = int(((found.lower - slack <= y) & (y <= found.upper + slack)).sum())
     misses = (y - found.predicted) * np.sqrt(weights)
     comparison = _compared(own.rmse, misses, validation) if validation else None
-    of_mean = out_of_sample(fit_line(line.problem, selection.source.null), x, y, weights).rmse
+    of_mean = out_of_sample(
+        fit_equation(equation.regression, selection.source.null), x, y, weights
+    ).rmse
     return Test(len(y), len(rows.y) - len(y), tuple(errors), own.rmse, of_mean, covered, comparison)
 
 

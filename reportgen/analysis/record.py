@@ -6,7 +6,11 @@ from pathlib import Path
 from reportgen.analysis.new_rows import Forecast, Test
 from reportgen.config.report import Settings
 from reportgen.data import Design
-from reportgen.stats import findings
+from reportgen.selection import findings
+from reportgen.selection.methods import Selection
+from reportgen.selection.prediction import Predictor
+from reportgen.selection.resampling import Resampling, Stability, validation_of
+from reportgen.selection.validation import CrossValidation
 from reportgen.stats.basis import Array
 from reportgen.stats.collinearity import Dependency
 from reportgen.stats.diagnostics import Diagnostics, Refit
@@ -16,11 +20,7 @@ from reportgen.stats.inference.claims import Claims
 from reportgen.stats.inference.effects import Effects
 from reportgen.stats.inference.likeness import Likeness
 from reportgen.stats.model import Model
-from reportgen.stats.prediction import Predictor
-from reportgen.stats.resampling import Resampling, Stability, validation_of
 from reportgen.stats.scores import Scores
-from reportgen.stats.selection import Selection
-from reportgen.stats.validation import CrossValidation
 
 
 @dataclass(frozen=True)

@@ -8,22 +8,22 @@ from reportgen.analysis.record import Analysis, Correlations
 from reportgen.config.report import Settings
 from reportgen.data import Design, Table, find_column, make_design
 from reportgen.errors import ReportgenError
-from reportgen.stats import findings
-from reportgen.stats.chooser import Chooser, default_method
+from reportgen.selection import findings
+from reportgen.selection.chooser import Chooser, default_method
+from reportgen.selection.findings.fragility import one_row_terms
+from reportgen.selection.methods import Selection, select
+from reportgen.selection.prediction import Predictor
+from reportgen.selection.resampling import Resampling, errors_of, resample, validation_of
 from reportgen.stats.collinearity import correlations, dependencies
 from reportgen.stats.diagnostics import diagnose, largest, refit_without
-from reportgen.stats.findings.fragility import one_row_terms
 from reportgen.stats.fit import Fit, Subset, Undefined
 from reportgen.stats.inference.claims import claims_about
 from reportgen.stats.inference.effects import Effects
 from reportgen.stats.inference.evidence import evidence_for
 from reportgen.stats.inference.likeness import likeness
 from reportgen.stats.limits import check_forced, space_for
-from reportgen.stats.model import Problem, describe
+from reportgen.stats.model import Regression, describe
 from reportgen.stats.observations import Observations
-from reportgen.stats.prediction import Predictor
-from reportgen.stats.resampling import Resampling, errors_of, resample, validation_of
-from reportgen.stats.selection import Selection, select
 
 MOST_CORRELATED = 15
 RERUN_BUDGET_SHARE = 0.02
@@ -34,8 +34,8 @@ def run_analysis(
     table: Table, settings: Settings, test: Table | None = None, new: Table | None = None
 ) -> Analysis:
     design = make_design(table, settings)
-    problem, dependence = problem_of(design, settings.intercept), design.structure.dependence
-    source = problem.source
+    regression, dependence = regression_of(design, settings.intercept), design.structure.dependence
+    source = regression.source
     parents = tuple(term.parents for term in design.terms)
     spaces = partial(space_for, parents=parents, forced=design.forced, max_size=settings.max_size)
     space = spaces(source)
@@ -43,12 +43,12 @@ def run_analysis(
     method = settings.choose or default_method(source, space, source.n - dependence.copy_count)
     chooser, budget = Chooser(method, settings.stepping_rule, spaces), settings.budget
     selection = select(source, space, chooser.rule, settings.keep or _keep(source), budget, method)
-    model = describe(problem, _chosen(selection, method), settings.confidence)
-    diagnostics = diagnose(model.line)
+    model = describe(regression, _chosen(selection, method), settings.confidence)
+    diagnostics = diagnose(model.equation)
     worst = largest(diagnostics.press_part, 1).tolist()
 
     weighted, _ = source.residuals_and_leverages(model.fit.subset)
-    alike = likeness(dependence, problem.y, weighted)
+    alike = likeness(dependence, regression.y, weighted)
     evidence = evidence_for(source, dependence)
     effects, fragile = Effects(model, evidence), one_row_terms(model, space)
     claims = claims_about(model, space, evidence, effects, [each.term for each in fragile])
@@ -63,7 +63,7 @@ def run_analysis(
     resampling: Resampling | Undefined = Undefined("switched_off")
     if settings.resample:
         draws = (settings.subsamples, budget, settings.seed)
-        resampling = resample(problem, dependence, selection, chooser, *draws)
+        resampling = resample(regression, dependence, selection, chooser, *draws)
     validation = validation_of(resampling)
     errors = (
         validation.errors if validation else partial(errors_of, model, dependence, settings.seed)
@@ -84,7 +84,7 @@ def run_analysis(
         compared=tuple(selection.compared()),
         model=model,
         diagnostics=diagnostics,
-        refit=refit_without(model.line, worst[0]) if worst and model.fit.p else None,
+        refit=refit_without(model.equation, worst[0]) if worst and model.fit.p else None,
         disagreements=tuple(
             findings.disagreements(selection, method, not claims.chance.beats_chance)
         ),
@@ -99,14 +99,14 @@ def run_analysis(
     )
 
 
-def problem_of(design: Design, intercept: bool) -> Problem:
+def regression_of(design: Design, intercept: bool) -> Regression:
     rows = design.rows
     assert rows.y is not None
     names = [term.name for term in design.terms]
     widths = [len(term.columns) for term in design.terms]
     source = Observations.of(rows.x, rows.y, names, widths, rows.weights, intercept)
     columns = tuple(column for term in design.terms for column in term.columns)
-    return Problem(source, rows.x, rows.y, rows.weights, columns)
+    return Regression(source, rows.x, rows.y, rows.weights, columns)
 
 
 def _by_own_name(words: dict[str, str], table: Table, design: Design) -> dict[str, str]:

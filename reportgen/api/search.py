@@ -11,14 +11,14 @@ from numpy.typing import ArrayLike
 from reportgen.api.search_terms import TermMatrix, term_matrix, vector
 from reportgen.errors import ReportgenError, nearest
 from reportgen.progress import progress
+from reportgen.search.budget import Meter
+from reportgen.search.driver import best_by_size, winner
+from reportgen.search.results import Subsets, Winner
 from reportgen.stats.blas import one_blas_thread
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Subset, Undefined, plus
 from reportgen.stats.limits import check_forced, space_for
 from reportgen.stats.observations import Observations
-from reportgen.stats.search.budget import Meter
-from reportgen.stats.search.driver import best_by_size, winner
-from reportgen.stats.search.results import Subsets, Winner
 from reportgen.stats.space import Space
 
 Hierarchy = Mapping[Hashable, Iterable[Hashable] | str]

@@ -57,7 +57,7 @@ class FigureGivens(Section):
         return self
 
 
-class Variable(Section):
+class SimulatedVariable(Section):
     name: str = Field(min_length=1, max_length=60, description="The column's name.")
     unit: str | None = Field(None, description="Its unit.")
     label: str | None = Field(None, description="What it measures, in a few words.")
@@ -78,7 +78,8 @@ class Variable(Section):
 
 
 _Named = Annotated[
-    Variable, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)
+    SimulatedVariable,
+    BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value),
 ]
 
 
@@ -97,7 +98,7 @@ class SimulatedGivens(Section):
     )
 
     @property
-    def variables(self) -> tuple[Variable, ...]:
+    def variables(self) -> tuple[SimulatedVariable, ...]:
         return (*self.predictors, self.response)
 
     @model_validator(mode="after")

@@ -7,10 +7,10 @@ from pydantic import Field, model_validator
 from reportgen.config.base import ConfigPath, Section, one_of
 from reportgen.config.design import DataSettings
 from reportgen.config.look import LookSettings
+from reportgen.search import DEFAULT_BUDGET
+from reportgen.selection.rule import DEFAULT_THRESHOLDS, Rule
+from reportgen.selection.stepping import PROCEDURES
 from reportgen.stats.criteria import CRITERIA
-from reportgen.stats.rule import DEFAULT_THRESHOLDS, Rule
-from reportgen.stats.search import DEFAULT_BUDGET
-from reportgen.stats.stepping import PROCEDURES
 
 SECTIONS = (
     "data",

@@ -18,7 +18,7 @@ from reportgen.data.table import Note, Reading, Readings
 from reportgen.errors import ReportgenError
 
 
-class Request(NamedTuple):
+class ReadOptions(NamedTuple):
     """What a reader is told besides the bytes."""
 
     name: str

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from reportgen.config.reading import ReadingSettings
 from reportgen.data import limits
-from reportgen.data.cells import Cells, Request
+from reportgen.data.cells import Cells, ReadOptions
 from reportgen.data.kinds import columns, labelled, roles
 from reportgen.data.kinds.columns import Column
 from reportgen.data.kinds.totals import find_totals
@@ -34,7 +34,7 @@ def read_table(
     """`-` is standard input. Columns in `like`, where the file has them, are read as it says."""
     piped = str(path) == "-"
     name = "standard input" if piped else os.fsencode(path.name).decode(errors="replace")
-    request = Request(name, settings, like or {})
+    request = ReadOptions(name, settings, like or {})
     try:
         data = _bytes_of(None if piped else path, request.name)
         cells, checksum = read_cells(data, request), hashlib.sha256(data).hexdigest()
@@ -54,7 +54,7 @@ def table_from_frame(
     like: Readings | None = None,
 ) -> Table:
     cells = frames.cells_of_frame(frame, name)
-    return _table(cells, Request(name, settings, like or {}), None, frames.checksum(cells))
+    return _table(cells, ReadOptions(name, settings, like or {}), None, frames.checksum(cells))
 
 
 def _bytes_of(path: Path | None, name: str) -> bytes:
@@ -81,7 +81,7 @@ def _read_stream(stream: BinaryIO, name: str) -> bytes:
     return gathered.getvalue()
 
 
-def _table(cells: Cells, request: Request, path: Path | None, checksum: str) -> Table:
+def _table(cells: Cells, request: ReadOptions, path: Path | None, checksum: str) -> Table:
     _refuse_repeated_header(cells)
     typed = _typed(cells, request)
     rows = np.arange(1, len(cells.places) + 1)
@@ -115,7 +115,7 @@ def part_of(table: Table, inside: NDArray[np.bool_], settings: ReadingSettings) 
     if table.faulty_cells is None or not inside.any():
         return part
     typed = _typed(
-        table.faulty_cells.without(~inside), Request(table.name, settings, table.readings)
+        table.faulty_cells.without(~inside), ReadOptions(table.name, settings, table.readings)
     )
     return replace(
         part,
@@ -140,7 +140,7 @@ def _refuse_repeated_header(cells: Cells) -> None:
         )
 
 
-def _typed(cells: Cells, request: Request) -> Mapping[str, Column]:
+def _typed(cells: Cells, request: ReadOptions) -> Mapping[str, Column]:
     if not cells.columns:
         raise ReportgenError(f"{cells.source} has no rows of data.")
     known = request.readings_of(cells.columns)

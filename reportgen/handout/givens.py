@@ -8,21 +8,21 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis import problem_of
+from reportgen.analysis import regression_of
 from reportgen.config.design import DataSettings
 from reportgen.config.handout_givens import FigureGivens, FileGivens, TableGivens
 from reportgen.data import Note, Rows, find_column, make_design, read_table, with_measured_response
 from reportgen.errors import ReportgenError, nearest
 from reportgen.render.names import Names
 from reportgen.render.numbers import MOST_DIGITS, Figures, Format
+from reportgen.search import DEFAULT_BUDGET
+from reportgen.selection.methods import Selection, select
+from reportgen.selection.printed import PrintedTable
+from reportgen.selection.rule import Rule
 from reportgen.stats.fit import Fit, Source, Subset
 from reportgen.stats.limits import space_for
-from reportgen.stats.model import Problem
+from reportgen.stats.model import Regression
 from reportgen.stats.observations import Observations
-from reportgen.stats.printed import PrintedTable
-from reportgen.stats.rule import Rule
-from reportgen.stats.search import DEFAULT_BUDGET
-from reportgen.stats.selection import Selection, select
 
 MOST_TERMS = 20
 MOST_ROWS = 100_000
@@ -38,7 +38,7 @@ class Data:
     cells: dict[str, list[str]]
     """Each column as text, with the response last."""
     meanings: Names
-    problem: Problem
+    regression: Regression
     parents: tuple[Subset, ...]
     rule: Rule
     factors: tuple[str, ...] = ()
@@ -46,12 +46,14 @@ class Data:
 
     @property
     def source(self) -> Observations:
-        return self.problem.source
+        return self.regression.source
 
     @property
     def rows(self) -> Rows:
         """Numbered as in the student's file."""
-        return Rows(self.problem.x, self.problem.y, None, np.arange(1, self.source.n + 1), None)
+        return Rows(
+            self.regression.x, self.regression.y, None, np.arange(1, self.source.n + 1), None
+        )
 
     @cached_property
     def selection(self) -> Selection:
@@ -70,7 +72,7 @@ def read_data(settings: FileGivens, rule: Rule) -> Data:
     textbook = {"group": False, "time": False, "incomplete": "drop"}
     own = settings.model_dump(exclude={"labels", "units"})
     design = make_design(table, DataSettings.of(own | textbook))
-    problem = problem_of(design, intercept=True)
+    problem = regression_of(design, intercept=True)
     source = problem.source
     if not 1 <= len(design.terms) <= MOST_TERMS or source.n > MOST_ROWS:
         raise ReportgenError(

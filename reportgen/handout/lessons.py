@@ -15,8 +15,8 @@ from numpy.random import Generator
 
 from reportgen.handout.answers import defined
 from reportgen.handout.givens import Data
+from reportgen.selection.findings.traps import stand_ins
 from reportgen.stats.basis import Array
-from reportgen.stats.findings.traps import stand_ins
 from reportgen.stats.ftest import f_test
 
 CLEAR_F = 4.0
@@ -129,7 +129,7 @@ def _clear_terms(rng: Generator, n: int, k: int) -> Sketch:
 
 
 def _all_agree(data: Data) -> bool:
-    (fit, _), *others = data.selection.camps
+    (fit, _), *others = data.selection.distinct_picks
     return not others and 0 < fit.size < len(data.source.names)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from reportgen.handout.problems.test_error import Estimate
+from reportgen.handout.problems.test_error import SimulatedMean
 from reportgen.render.plots import canvas, rows
 from reportgen.render.plots.canvas import CONTRAST, Plot
 
@@ -22,7 +22,7 @@ def for_templates(accent: str) -> dict[str, Callable[..., Plot]]:
 
 
 def errors(
-    accent: str, estimates: Mapping[str, Sequence[Estimate]], x_label: str, y_label: str
+    accent: str, estimates: Mapping[str, Sequence[SimulatedMean]], x_label: str, y_label: str
 ) -> Plot:
     """Simulated means as markers, on lines that show their expectations."""
     axes = canvas.frame(x_label, y_label, WIDTH, HEIGHT)

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from reportgen.batch.naming import unique_names
 from reportgen.config.reading import ReadingSettings
 from reportgen.data import find_column, read_table
 from reportgen.data.names import matches
 from reportgen.data.table import AS_WRITTEN
 from reportgen.errors import ReportgenError
+from reportgen.files.names import unique_names
 from reportgen.handout.variant import Student
 from reportgen.progress import log
 

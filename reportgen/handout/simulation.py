@@ -10,17 +10,17 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from reportgen.config.handout_givens import SimulatedGivens, Variable
+from reportgen.config.handout_givens import SimulatedGivens, SimulatedVariable
 from reportgen.errors import ReportgenError
 from reportgen.handout.answers import close_calls
 from reportgen.handout.givens import Data
 from reportgen.handout.lessons import LESSONS, Lesson, Sketch
 from reportgen.render.names import Names
+from reportgen.selection.rule import Rule
 from reportgen.stats.basis import Array
 from reportgen.stats.fit import Undefined
-from reportgen.stats.model import Problem
+from reportgen.stats.model import Regression
 from reportgen.stats.observations import Observations
-from reportgen.stats.rule import Rule
 
 MOST_DRAWS = 400
 USUAL_STEPS = 300
@@ -93,7 +93,7 @@ def _draw(settings: SimulatedGivens, lesson: Lesson, rule: Rule, rng: Generator)
     cells = {variable.name: _measured(variable, values, rng) for variable, values in columns}
     numbers = np.array(list(cells.values()), dtype=float).T
     x, y = numbers[:, :-1], numbers[:, -1]
-    problem = Problem(Observations.of(x, y, names), x, y, None, names)
+    problem = Regression(Observations.of(x, y, names), x, y, None, names)
     labels = {variable.name: variable.label for variable in settings.variables if variable.label}
     units = {variable.name: variable.unit for variable in settings.variables if variable.unit}
     parents = ((),) * len(names)
@@ -112,19 +112,19 @@ def _response(sketch: Sketch, rng: Generator) -> Array:
     return response
 
 
-def _decimals(variable: Variable) -> int:
+def _decimals(variable: SimulatedVariable) -> int:
     low, high = variable.range
     usual = max(0, ceil(log10(USUAL_STEPS / (high - low))))
     return usual if variable.decimals is None else variable.decimals
 
 
-def _steps(variable: Variable) -> tuple[int, int]:
+def _steps(variable: SimulatedVariable) -> tuple[int, int]:
     """The ends of the range, in units of the last decimal."""
     low, high = (round(end * 10 ** _decimals(variable), 6) for end in variable.range)
     return ceil(low), floor(high)
 
 
-def _measured(variable: Variable, values: Array, rng: Generator) -> list[str]:
+def _measured(variable: SimulatedVariable, values: Array, rng: Generator) -> list[str]:
     """Spread over most of the range, and rounded as a measurement would be."""
     (low, high), decimals = _steps(variable), _decimals(variable)
     first, last = low + (high - low) * (rng.uniform(0, 0.12, 2) + np.array([0, 0.88]))

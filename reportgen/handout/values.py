@@ -9,14 +9,14 @@ import numpy as np
 from reportgen.config.handout_givens import FigureGivens
 from reportgen.errors import ReportgenError
 from reportgen.handout.givens import Data, Givens, subset_named
+from reportgen.selection.printed import select_printed
+from reportgen.selection.rule import Rule
+from reportgen.selection.stepping import PROCEDURES
 from reportgen.stats.criteria import CRITERIA, predicted_r2
 from reportgen.stats.fit import Fit, Source
 from reportgen.stats.ftest import f_test
-from reportgen.stats.model import fit_line
-from reportgen.stats.printed import select_printed
-from reportgen.stats.rule import Rule
+from reportgen.stats.model import fit_equation
 from reportgen.stats.scores import score
-from reportgen.stats.stepping import PROCEDURES
 
 Values = dict[str, Any]
 
@@ -57,15 +57,15 @@ def _model(fit: Fit, source: Source, givens: Givens) -> Values:
     model: Values = {"terms": list(fit.terms), "p": fit.p, "df": fit.df_res, "ss_res": fit.ss_res}
     model |= {"ms_res": scores.ms_res, "r2": scores.r2, "r2_pred": scores.r2_pred}
     if isinstance(givens, Data):
-        line = fit_line(givens.problem, fit)
-        names = [givens.problem.column_names[column] for column in line.columns]
-        model["intercept"] = line.constant
-        model["slopes"] = dict(zip(names, line.slopes.tolist(), strict=True))
+        equation = fit_equation(givens.regression, fit)
+        names = [givens.regression.column_names[column] for column in equation.columns]
+        model["intercept"] = equation.constant
+        model["slopes"] = dict(zip(names, equation.slopes.tolist(), strict=True))
     return model | scores.criteria
 
 
 def _of_columns(data: Data) -> Values:
-    problem = data.problem
+    problem = data.regression
     columns = dict(zip(problem.column_names, problem.x.T, strict=True)) | {data.response: problem.y}
 
     def on_columns(statistic: Callable[..., Any]) -> Callable[..., float]:

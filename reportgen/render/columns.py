@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from reportgen.render.numbers import Figures, Format
+from reportgen.selection.methods import Selection
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Undefined, Value
 from reportgen.stats.scores import Scores
-from reportgen.stats.selection import Selection
 
 MOST_LETTERS = 74
 """In the figures of one line, which leaves a fifth of the page for the terms."""
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     key: str
     cells: tuple[Markup, ...]
     best: int | None
@@ -29,14 +29,14 @@ class Column:
 
 def subset_columns(
     listed: Sequence[Scores], selection: Selection, figures: Figures
-) -> list[list[Column]]:
+) -> list[list[TableColumn]]:
     """The columns of one table or, where they are too wide for that, of two."""
     subsets = [scores.fit.subset for scores in listed]
 
-    def column(key: str, values: Sequence[Value], form: Format) -> Column:
+    def column(key: str, values: Sequence[Value], form: Format) -> TableColumn:
         pick = selection.picks.get(key)
         best = subsets.index(pick.subset) if pick and pick.subset in subsets else None
-        return Column(key, tuple(map(form, values)), best)
+        return TableColumn(key, tuple(map(form, values)), best)
 
     ss_res, ms_res = [s.fit.ss_res for s in listed], [s.ms_res for s in listed]
     share = figures.share(*(r2 := [scores.r2 for scores in listed]))

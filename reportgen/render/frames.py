@@ -7,8 +7,8 @@ import pandas as pd
 
 from reportgen.analysis import Analysis, Forecast
 from reportgen.data import Rows
+from reportgen.selection.stepping import Path
 from reportgen.stats.fit import Undefined
-from reportgen.stats.stepping import Path
 
 
 def coefficients(analysis: Analysis) -> pd.DataFrame:

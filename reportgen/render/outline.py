@@ -9,14 +9,14 @@ import numpy as np
 from reportgen.analysis import Analysis
 from reportgen.data import Design, Variable
 from reportgen.render.columns import subset_columns
+from reportgen.search.results import Winner
+from reportgen.selection.methods import Selection, thinned
+from reportgen.selection.prediction import Predictions
+from reportgen.selection.stepping import Path, Step
 from reportgen.stats.diagnostics import Diagnostics, largest
 from reportgen.stats.fit import Subset, Undefined, Value
 from reportgen.stats.model import Model
-from reportgen.stats.prediction import Predictions
 from reportgen.stats.scores import Scores
-from reportgen.stats.search.results import Winner
-from reportgen.stats.selection import Selection, thinned
-from reportgen.stats.stepping import Path, Step
 
 WORKED_ROUNDS = 6
 LISTED_SUBSETS = 34
@@ -202,13 +202,13 @@ def verdicts(analysis: Analysis) -> list[VerdictLine]:
 
 def equation_digits(model: Model, digits: int) -> int:
     """Enough that the rounded equation's fitted values are within a twentieth of σ̂ of the true."""
-    line, data = model.line, model.line.problem.source.data
-    spread = data.scale[line.columns] / np.sqrt(model.fit.n)
+    equation, data = model.equation, model.equation.regression.source.data
+    spread = data.scale[equation.columns] / np.sqrt(model.fit.n)
     tolerance = 0.05 * model.sigma or 1e-6 * data.scale[-1] / np.sqrt(model.fit.n)
-    exact = np.append(line.slopes, line.constant)
+    exact = np.append(equation.slopes, equation.constant)
     for enough in range(digits, 15):
         errors = np.array([float(f"{value:.{enough - 1}e}") for value in exact]) - exact
-        at_centre = abs(errors[-1] + errors[:-1] @ data.centre[line.columns])
+        at_centre = abs(errors[-1] + errors[:-1] @ data.centre[equation.columns])
         if at_centre + np.abs(errors[:-1]) @ spread <= tolerance:
             break
     return enough

@@ -10,11 +10,11 @@ import numpy as np
 
 from reportgen.analysis import Analysis, Forecast
 from reportgen.render import outline
+from reportgen.search.results import Winner
+from reportgen.selection.stepping import Candidate, Path, Step
 from reportgen.stats.fit import Fit, Undefined
 from reportgen.stats.ftest import FTest
 from reportgen.stats.scores import Scores
-from reportgen.stats.search.results import Winner
-from reportgen.stats.stepping import Candidate, Path, Step
 from reportgen.version import VERSION
 
 SCHEMA = 1

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from reportgen.stats.basis import Array, Indices
-from reportgen.stats.model import Line, Problem, fit_line
+from reportgen.stats.model import Equation, Regression, fit_equation
 
 
 @dataclass(frozen=True)
@@ -56,18 +56,18 @@ class Diagnostics:
         return scores
 
 
-def diagnose(line: Line) -> Diagnostics:
-    problem, fit = line.problem, line.fit
-    weighted, h = problem.source.residuals_and_leverages(fit.subset)
-    weighted = weighted * problem.source.y_scale
-    e = weighted if problem.weights is None else weighted / np.sqrt(problem.weights)
+def diagnose(equation: Equation) -> Diagnostics:
+    regression, fit = equation.regression, equation.fit
+    weighted, h = regression.source.residuals_and_leverages(fit.subset)
+    weighted = weighted * regression.source.y_scale
+    e = weighted if regression.weights is None else weighted / np.sqrt(regression.weights)
     free = np.ma.masked_equal(1 - h, 0)
     scale = np.sqrt(fit.ms_res) or np.ma.masked
     r = weighted / np.ma.sqrt(free) / scale
     others = np.ma.masked_less(fit.df_res - r**2, 1e-9 * fit.df_res)
     return Diagnostics(
-        observed=problem.y,
-        fitted=problem.y - e,
+        observed=regression.y,
+        fitted=regression.y - e,
         residual=e,
         leverage=h,
         deleted=e / free,
@@ -90,14 +90,14 @@ def largest(values: Array | np.ma.MaskedArray, count: int) -> Indices:
     return top[sizes[top] >= 0]
 
 
-def refit_without(line: Line, position: int) -> Refit:
+def refit_without(equation: Equation, position: int) -> Refit:
     """Delete the row and fit from scratch, sharing nothing with the leverage formula."""
-    problem = line.problem
-    x = problem.x[:, line.columns]
-    others, y = np.delete(x, position, axis=0), np.delete(problem.y, position)
-    weights = None if problem.weights is None else np.delete(problem.weights, position)
-    names = tuple(problem.column_names[column] for column in line.columns)
-    rest = Problem.of(others, y, weights, names, problem.source.intercept)
-    refitted = fit_line(rest, rest.source.full)
-    observed, predicted = float(problem.y[position]), float(refitted.predict(x[[position]])[0])
+    regression = equation.regression
+    x = regression.x[:, equation.columns]
+    others, y = np.delete(x, position, axis=0), np.delete(regression.y, position)
+    weights = None if regression.weights is None else np.delete(regression.weights, position)
+    names = tuple(regression.column_names[column] for column in equation.columns)
+    rest = Regression.of(others, y, weights, names, regression.source.intercept)
+    refitted = fit_equation(rest, rest.source.full)
+    observed, predicted = float(regression.y[position]), float(refitted.predict(x[[position]])[0])
     return Refit(position, observed, predicted, observed - predicted)

@@ -18,7 +18,7 @@ REFINE_UP_TO_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Problem:
+class Regression:
     """The data as given, beside their reduction."""
 
     source: Observations
@@ -30,7 +30,7 @@ class Problem:
     @classmethod
     def of(
         cls, x: Array, y: Array, weights: Array | None, names: tuple[str, ...], intercept: bool
-    ) -> "Problem":
+    ) -> "Regression":
         """With each column as a term of its own."""
         return cls(Observations.of(x, y, names, None, weights, intercept), x, y, weights, names)
 
@@ -49,10 +49,10 @@ class Coefficient:
 
 
 @dataclass(frozen=True)
-class Line:
+class Equation:
     """A fitted equation, on the independent columns of a model."""
 
-    problem: Problem
+    regression: Regression
     fit: Fit
     columns: Indices
     constant: float
@@ -65,7 +65,7 @@ class Line:
 
     def coordinates(self, x: Array) -> Array:
         """Each row in an orthonormal basis of the model's columns, the intercept's last."""
-        source, weights = self.problem.source, self.problem.weights
+        source, weights = self.regression.source, self.regression.weights
         centre, scale = source.data.centre[self.columns], source.data.scale[self.columns]
         total_weight = source.n if weights is None else weights.sum()
         constant = np.full(len(x), source.intercept / sqrt(total_weight))
@@ -80,7 +80,7 @@ class Line:
 class Model:
     """The chosen model."""
 
-    line: Line
+    equation: Equation
     scores: Scores
     coefficients: tuple[Coefficient, ...]
     """The intercept first, then in column order."""
@@ -96,7 +96,7 @@ class Model:
 
     @property
     def fit(self) -> Fit:
-        return self.line.fit
+        return self.equation.fit
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -104,15 +104,15 @@ class Model:
 
     @property
     def intercept(self) -> bool:
-        return self.line.problem.source.intercept
+        return self.equation.regression.source.intercept
 
 
-def fit_line(problem: Problem, fit: Fit) -> Line:
+def fit_equation(regression: Regression, fit: Fit) -> Equation:
     """Solve by QR, then refine against the data as given, in extended precision.
 
     Refinement recovers the digits that centring and ill conditioning cost.
     """
-    source = problem.source
+    source = regression.source
     _, triangle, kept = source.basis(fit.subset)
     columns = source.columns(fit.subset)[kept]
     centre, scale = source.data.centre[columns], source.data.scale[columns]
@@ -120,67 +120,67 @@ def fit_line(problem: Problem, fit: Fit) -> Line:
     slopes = (source.slopes(fit.subset)[columns] * source.y_scale / scale).astype(np.longdouble)
     constant = source.data.centre[-1] - centre @ slopes
     if source.n * len(columns) <= REFINE_UP_TO_CELLS:
-        x = problem.x[:, columns].astype(np.longdouble)
-        w = np.ones(source.n) if problem.weights is None else problem.weights
+        x = regression.x[:, columns].astype(np.longdouble)
+        w = np.ones(source.n) if regression.weights is None else regression.weights
         for _ in range(2):
-            weighted = w * (problem.y - constant - x @ slopes)
+            weighted = w * (regression.y - constant - x @ slopes)
             gradient = (weighted @ ((x - centre) / scale)).astype(np.float64)
             step = inverse @ (inverse.T @ gradient) / scale
             slopes += step
             constant += source.intercept * weighted.sum() / w.sum() - centre @ step
-    return Line(problem, fit, columns, float(constant), slopes.astype(np.float64), inverse)
+    return Equation(regression, fit, columns, float(constant), slopes.astype(np.float64), inverse)
 
 
-def describe(problem: Problem, fit: Fit, confidence: float) -> Model:
-    source, line = problem.source, fit_line(problem, fit)
+def describe(regression: Regression, fit: Fit, confidence: float) -> Model:
+    source, equation = regression.source, fit_equation(regression, fit)
     scores, sigma = score(fit, source), sqrt(fit.ms_res)
     t_critical = float(stdtrit(fit.df_res, (1 + confidence) / 2))
     reduced = source.removals(fit.subset, fit.subset) if fit.subset else []
     return Model(
-        line=line,
+        equation=equation,
         scores=scores,
-        coefficients=_coefficients(line, sigma, t_critical),
+        coefficients=_coefficients(equation, sigma, t_critical),
         sigma=sigma,
         confidence=confidence,
         t_critical=t_critical,
         overall=f_test(source.null, fit),
         term_tests=tuple(f_test(smaller, fit) for smaller in reduced),
         inflations=inflations(source, fit.subset),
-        aic_conventions=_aic_conventions(scores.criteria["aic"], problem),
+        aic_conventions=_aic_conventions(scores.criteria["aic"], regression),
     )
 
 
-def _coefficients(line: Line, sigma: float, t_critical: float) -> tuple[Coefficient, ...]:
-    source, names = line.problem.source, line.problem.column_names
+def _coefficients(equation: Equation, sigma: float, t_critical: float) -> tuple[Coefficient, ...]:
+    source, names = equation.regression.source, equation.regression.column_names
 
     def coefficient(name: str, estimate: float, error: float) -> Coefficient:
-        if line.fit.ss_res == 0:
+        if equation.fit.ss_res == 0:
             exact = Undefined("exact_fit")
             return Coefficient(name, estimate, 0.0, exact, exact, estimate, estimate)
         t, margin = estimate / error, t_critical * error
-        p_value = 2 * float(stdtr(line.fit.df_res, -abs(t)))
+        p_value = 2 * float(stdtr(equation.fit.df_res, -abs(t)))
         return Coefficient(name, estimate, error, t, p_value, estimate - margin, estimate + margin)
 
-    errors = sigma * np.linalg.norm(line.inverse, axis=1) / source.data.scale[line.columns]
+    errors = sigma * np.linalg.norm(equation.inverse, axis=1) / source.data.scale[equation.columns]
     estimated = {
         column: coefficient(names[column], float(slope), float(error))
-        for column, slope, error in zip(line.columns, line.slopes, errors, strict=True)
+        for column, slope, error in zip(equation.columns, equation.slopes, errors, strict=True)
     }
     aliased = (Undefined("dependent"),) * 6
     found = [
         estimated.get(column) or Coefficient(names[column], *aliased)
-        for column in source.columns(line.fit.subset)
+        for column in source.columns(equation.fit.subset)
     ]
     if source.intercept:
-        error = sigma * sqrt(line.leverage(np.zeros((1, len(names))))[0])
-        found.insert(0, coefficient(INTERCEPT, line.constant, error))
+        error = sigma * sqrt(equation.leverage(np.zeros((1, len(names))))[0])
+        found.insert(0, coefficient(INTERCEPT, equation.constant, error))
     return tuple(found)
 
 
-def _aic_conventions(aic: Value, problem: Problem) -> dict[str, Value]:
+def _aic_conventions(aic: Value, regression: Regression) -> dict[str, Value]:
     """statsmodels keeps the likelihood's constants, and R's AIC() also counts σ² as a parameter."""
     if isinstance(aic, Undefined):
         return {"reportgen": aic, "statsmodels": aic, "r": aic}
-    log_weights = 0.0 if problem.weights is None else float(np.log(problem.weights).sum())
-    likelihood = aic + problem.source.n * (log(2 * pi) + 1) - log_weights
+    log_weights = 0.0 if regression.weights is None else float(np.log(regression.weights).sum())
+    likelihood = aic + regression.source.n * (log(2 * pi) + 1) - log_weights
     return {"reportgen": aic, "statsmodels": likelihood, "r": likelihood + 2}

@@ -9,7 +9,7 @@ from reportgen.config.reading import ReadingSettings
 from reportgen.handout.lessons import LESSONS
 from reportgen.handout.problems import TYPES
 from reportgen.handout.values import values_of
-from reportgen.stats.rule import Rule
+from reportgen.selection.rule import Rule
 from tests.handout.making import EXAMPLES, HOMEWORK, documents
 
 GUIDE = (EXAMPLES.parent / "docs" / "handouts.md").read_text(encoding="utf-8")

@@ -127,7 +127,7 @@ def test_longley_agrees_with_exact_arithmetic_to_twelve_digits():
 def test_test_error_of_each_methods_model_matches_statsmodels():
     train, test = simulated(7, slopes=(2, 1, 0.3, 0.2, 0)), simulated(8)
     report = reportgen.analyze(train, response="y", test=test, resample=False)
-    assert len(report.test.errors) == len(report.selection.camps)
+    assert len(report.test.errors) == len(report.selection.distinct_picks)
     for found in report.test.errors:
         errors = test.y - smf.ols("y ~ " + "+".join(found.fit.terms), train).fit().predict(test)
         assert found.rmse == pytest.approx(np.sqrt((errors**2).mean()))

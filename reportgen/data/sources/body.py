@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from reportgen.data import limits
-from reportgen.data.cells import Request
+from reportgen.data.cells import ReadOptions
 from reportgen.data.names import shorten
 from reportgen.data.sources import records
 from reportgen.data.sources.dialect import Text
@@ -106,7 +106,7 @@ class Body:
         return any(kind(cell) is not Kind.NUMBER for cell in firsts)
 
 
-def find_body(text: Text, request: Request) -> Body:
+def find_body(text: Text, request: ReadOptions) -> Body:
     name, settings = request.name, request.settings
     head = take_head(records.rows(text, name), settings)
     limits.COLUMNS.check(max((len(row.cells) for row in head), default=0), name)

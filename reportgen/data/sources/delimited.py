@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from reportgen.data.cells import Cells, Request, name_columns, unnamed
+from reportgen.data.cells import Cells, ReadOptions, name_columns, unnamed
 from reportgen.data.kinds import marks, numbers
 from reportgen.data.kinds.roles import holds_codes
 from reportgen.data.names import all_matches, tidy
@@ -30,7 +30,7 @@ class Spelling(NamedTuple):
     marks: Collection[str]
 
 
-def read_delimited(data: bytes, request: Request) -> Cells:
+def read_delimited(data: bytes, request: ReadOptions) -> Cells:
     text = dialect.prepare(data, request)
     body = find_body(text, request)
     shown, given = numbers.decimals_shown(*body.samples), request.settings.decimal
@@ -62,7 +62,7 @@ def read_delimited(data: bytes, request: Request) -> Cells:
     return cells.noting("short_rows", body.short).noting("blank_rows", blank).without(blank)
 
 
-def _plain_columns(body: Body, spelling: Spelling, request: Request) -> set[int]:
+def _plain_columns(body: Body, spelling: Spelling, request: ReadOptions) -> set[int]:
     """The columns whose first cells pandas can be trusted to read as numbers."""
     names = [tidy(name) for name in body.header]
     textual = all_matches(request.settings.categorical, names)

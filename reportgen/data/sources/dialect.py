@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from reportgen.data import limits
-from reportgen.data.cells import Request
+from reportgen.data.cells import ReadOptions
 from reportgen.data.names import all_matches
 from reportgen.data.sources.aligned import at_spaces, choose_splitter, is_aligned
 from reportgen.data.sources.layout import HEAD_ROWS, Kind, kind
@@ -37,7 +37,7 @@ class Text(NamedTuple):
     ledger: tuple[Note, ...]
 
 
-def prepare(data: bytes, request: Request) -> Text:
+def prepare(data: bytes, request: ReadOptions) -> Text:
     data, encoding = _as_utf8(data, request)
     # A line feed ends every line. The parsers take a carriage return before it in their stride.
     if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
@@ -61,7 +61,7 @@ def lines_of(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="\n")
 
 
-def _as_utf8(data: bytes, request: Request) -> tuple[bytes, str]:
+def _as_utf8(data: bytes, request: ReadOptions) -> tuple[bytes, str]:
     encoding = request.settings.encoding or ("utf_8" if data.isascii() else _detect(data))
     try:
         if encoding != "utf_8" or request.settings.encoding:
@@ -114,7 +114,7 @@ class Trial(NamedTuple):
     has_numbers: bool
 
 
-def _sniff(lines: Sequence[str], request: Request) -> str:
+def _sniff(lines: Sequence[str], request: ReadOptions) -> str:
     """The separator that gives most lines the same number of cells, with a header to match."""
     trials = {mark: trial for mark in SEPARATORS if (trial := _try(mark, lines))}
     if any(trial.has_numbers for trial in trials.values()):

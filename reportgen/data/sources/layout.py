@@ -9,7 +9,7 @@ from statistics import median_high
 from typing import NamedTuple
 
 from reportgen.config.reading import ReadingSettings
-from reportgen.data.cells import Request
+from reportgen.data.cells import ReadOptions
 from reportgen.data.kinds import marks
 from reportgen.data.kinds.numbers import form
 from reportgen.data.names import all_matches, shorten, tidy
@@ -65,7 +65,7 @@ def kind(cell: str) -> Kind:
     return Kind.FIGURES if cell[0].isdigit() else Kind.WORD
 
 
-class Profile:
+class TypicalRow:
     """What a data row of this table looks like, judged from its first rows."""
 
     def __init__(self, head: Sequence[Row], all_text: bool = False) -> None:
@@ -108,7 +108,7 @@ class Layout(NamedTuple):
     """With no cells if the table has no header."""
     first: int
     """The place of the first row that may hold data."""
-    profile: Profile
+    profile: TypicalRow
     above: list[Row]
     between: list[Row]
     """Units or rules between the header and the data."""
@@ -151,14 +151,14 @@ def take_head(rows: Iterable[Row], settings: ReadingSettings) -> list[Row]:
     return head
 
 
-def find_layout(head: Sequence[Row], request: Request, unit: str) -> Layout:
+def find_layout(head: Sequence[Row], request: ReadOptions, unit: str) -> Layout:
     settings = request.settings
     if not head:
         raise ReportgenError(f"{request.name} is empty.\nIt needs a header and rows of data.")
     start = settings.first_line or settings.header_line or 0
     # In a roster, ids that look like numbers say nothing of where the header is.
     all_text = any(all_matches(request.text, row.cells) for row in head[:HEAD_ROWS])
-    profile = Profile([row for row in head if row.place >= start] or head, all_text)
+    profile = TypicalRow([row for row in head if row.place >= start] or head, all_text)
     survey = _survey_header(head)
     if settings.header_line is not None:
         header = _given_header(head, settings.header_line, request.name, unit)
@@ -215,7 +215,7 @@ def _heads_columns(row: Row, layout: Layout) -> bool:
     return len(row.filled) > 1 and not rule and not _is_remark(row, layout.profile)
 
 
-def find_notes(tail: Sequence[Row], layout: Layout, request: Request) -> list[Row]:
+def find_notes(tail: Sequence[Row], layout: Layout, request: ReadOptions) -> list[Row]:
     """The rows below the table, among the last ones that are not blank."""
     rows = [row for row in tail if row.place >= layout.first and row.filled]
     if last := request.settings.last_line:
@@ -245,7 +245,7 @@ def _given_header(head: Sequence[Row], place: int, name: str, unit: str) -> Row:
     raise ReportgenError(f"{name}, {unit} {place} is empty.\nCorrect `header_line` in the config.")
 
 
-def _find_header(head: Sequence[Row], profile: Profile, request: Request, unit: str) -> Row:
+def _find_header(head: Sequence[Row], profile: TypicalRow, request: ReadOptions, unit: str) -> Row:
     if request.like and not request.text:
         # A later file's header is the row with most of the data's names.
         known = max(head[:10], key=lambda r: (len(request.readings_of(r.filled)), len(r.filled)))
@@ -273,7 +273,7 @@ def _find_header(head: Sequence[Row], profile: Profile, request: Request, unit: 
     )
 
 
-def _header_of_text(head: Sequence[Row], profile: Profile, request: Request) -> Row:
+def _header_of_text(head: Sequence[Row], profile: TypicalRow, request: ReadOptions) -> Row:
     """With no numbers to tell names from values, go by the names expected, then by fullness."""
     return max(
         head[:HEAD_ROWS],
@@ -285,7 +285,7 @@ def _header_of_text(head: Sequence[Row], profile: Profile, request: Request) -> 
     )
 
 
-def _best_header(candidates: Sequence[Row], head: Sequence[Row], profile: Profile) -> Row:
+def _best_header(candidates: Sequence[Row], head: Sequence[Row], profile: TypicalRow) -> Row:
     """The row that names most columns; of equals, the one nearest the data that is most terse."""
     gaps = {row.place: row.place - count for count, row in enumerate(head)}
     return max(
@@ -301,13 +301,13 @@ def _best_header(candidates: Sequence[Row], head: Sequence[Row], profile: Profil
     )
 
 
-def _score(row: Row, profile: Profile) -> int:
+def _score(row: Row, profile: TypicalRow) -> int:
     cells = row.cells[1:] if row.cells[0] == "#" and len(row.cells) > profile.width else row.cells
     names = sum(kind(cells[j]) is not Kind.BLANK for j in profile.used if j < len(cells))
     return names - sum(map(bool, cells[profile.width :]))
 
 
-def _has_names(row: Row, profile: Profile) -> bool:
+def _has_names(row: Row, profile: TypicalRow) -> bool:
     """Whether a row that is mostly numbers names the columns all the same, as years do."""
     cells = [row.cells[j] for j in profile.numeric if j < len(row.cells) and row.cells[j]]
     if any(kind(cell) in (Kind.WORD, Kind.FIGURES) for cell in cells):
@@ -320,7 +320,7 @@ def _has_names(row: Row, profile: Profile) -> bool:
     return years or (counting and numbers[0] <= 1 and len(numbers) > 2)
 
 
-def _subheadings(rows: Sequence[Row], profile: Profile) -> list[Row]:
+def _subheadings(rows: Sequence[Row], profile: TypicalRow) -> list[Row]:
     found = []
     for row in rows[:3]:
         tally = profile.tally(row)
@@ -337,7 +337,7 @@ def _is_units(row: Row) -> bool:
     return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in row.filled) > len(row.filled)
 
 
-def _is_remark(row: Row, profile: Profile) -> bool:
+def _is_remark(row: Row, profile: TypicalRow) -> bool:
     first = row.filled[0]
     if first in marks.USUAL and profile.fits(row) and not profile.tally(row)[Kind.WORD]:
         return False
@@ -346,7 +346,7 @@ def _is_remark(row: Row, profile: Profile) -> bool:
     return bool(_CAPTION.match(first)) or (marked and not among_words)
 
 
-def _is_note(row: Row, profile: Profile, after_gap: bool) -> bool:
+def _is_note(row: Row, profile: TypicalRow, after_gap: bool) -> bool:
     first, tally = row.filled[0], profile.tally(row)
     if _is_remark(row, profile):
         return True

@@ -17,7 +17,7 @@ from python_calamine import (
 )
 
 from reportgen.data import limits
-from reportgen.data.cells import Cells, Request, name_columns, unnamed
+from reportgen.data.cells import Cells, ReadOptions, name_columns, unnamed
 from reportgen.data.names import matches, tidy
 from reportgen.data.sources.extent import check_extent
 from reportgen.data.sources.frames import as_text, is_timed, plain
@@ -37,7 +37,7 @@ from reportgen.errors import ReportgenError, nearest
 Grid = list[list[object]]
 
 
-def read_workbook(data: bytes, request: Request) -> Cells:
+def read_workbook(data: bytes, request: ReadOptions) -> Cells:
     if data.startswith(b"PK"):
         check_extent(data, request.name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -84,7 +84,7 @@ def _cell_notes(layout: Layout, body: Grid, given: list[pd.Series]) -> Iterator[
 
 
 def _choose_sheet(
-    book: CalamineWorkbook, request: Request
+    book: CalamineWorkbook, request: ReadOptions
 ) -> tuple[CalamineSheet, tuple[Note, ...]]:
     if (wanted := request.settings.sheet) is not None:
         return _load(book, _sheet_name(wanted, book.sheet_names, request.name)), ()

@@ -16,7 +16,7 @@ from reportgen.data.terms.candidates import Candidates, choose_candidates, lower
 from reportgen.data.terms.coding import Coding
 from reportgen.data.terms.expressions import Array, Factor, evaluate
 from reportgen.data.terms.gaps import Fills, with_missing_level
-from reportgen.data.terms.sample import Sample, usable_rows
+from reportgen.data.terms.sample import UsableRows, usable_rows
 from reportgen.data.terms.values import Positions, evaluated, level_counts, numbers_of
 from reportgen.errors import ReportgenError
 from reportgen.stats.dependence import Dependence
@@ -90,7 +90,11 @@ def _with_structure(
 
 
 def _coding(
-    table: Table, candidates: Candidates, sample: Sample, rows: Positions, settings: DataSettings
+    table: Table,
+    candidates: Candidates,
+    sample: UsableRows,
+    rows: Positions,
+    settings: DataSettings,
 ) -> tuple[Coding, dict[Factor, dict[str, int]]]:
     """The coding that these training rows give, and the count of each level among them."""
     levels = {
@@ -137,11 +141,11 @@ def _check_columns(table: Table, candidates: Candidates) -> None:
 
 def _without_constants(
     table: Table, candidates: Candidates, settings: DataSettings
-) -> tuple[Candidates, Sample]:
+) -> tuple[Candidates, UsableRows]:
     """Columns that are constant throughout go first, so that their gaps cost no rows."""
     everywhere, intercept = np.arange(len(table.rows)), settings.intercept
 
-    def sample_for(wanted: Candidates) -> Sample:
+    def sample_for(wanted: Candidates) -> UsableRows:
         predictors = list(dict.fromkeys(name for f in wanted.factors for name in f.variables))
         response = wanted.response.variables
         return usable_rows(table, response, predictors, wanted.weights, settings.incomplete)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product as combinations
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -63,7 +63,7 @@ def lower_terms(term: Product) -> list[Product]:
     """All that hierarchy requires beside the term: x, g and x:g and x^2 for x^2:g."""
     choices = [[(), (factor,), *((lower,) for lower in factor.lower_powers())] for factor in term]
     limits.TERMS.check(int(np.prod([float(len(c)) for c in choices])) - 1, "The hierarchy")
-    found = {frozenset(sum(choice, ())) for choice in combinations(*choices)}
+    found = {frozenset(sum(choice, ())) for choice in product(*choices)}
     return list(found - {frozenset(), term})
 
 

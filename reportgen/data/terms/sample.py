@@ -15,7 +15,7 @@ from reportgen.errors import ReportgenError
 FEWEST_ROWS = 3
 
 
-class Sample(NamedTuple):
+class UsableRows(NamedTuple):
     rows: Positions
     ledger: tuple[Note, ...]
     answered: Positions
@@ -40,7 +40,7 @@ def usable_rows(
     predictors: Sequence[str],
     weights: str | None,
     incomplete: str | None,
-) -> Sample:
+) -> UsableRows:
     """The complete rows or, if too many would be lost, all that have a response."""
     needed = [*response, weights] if weights else list(response)
     answered, ledger, _ = _complete_rows(table, needed, weights)
@@ -51,10 +51,10 @@ def usable_rows(
     if len(answered) >= FEWEST_ROWS and (incomplete == "keep" or (too_many and not incomplete)):
         facts: dict[str, Fact] = {"count": len(answered) - len(rows), "total": len(answered)}
         kept = Note("kept_gaps", facts | {"costly": tuple(gaps), "counts": tuple(gaps.values())})
-        return Sample(answered, (*ledger, kept) if gaps else ledger, answered, keeps_gaps=True)
+        return UsableRows(answered, (*ledger, kept) if gaps else ledger, answered, keeps_gaps=True)
     if len(rows) < FEWEST_ROWS:
         raise _too_few(table, len(rows), costs)
-    return Sample(rows, dropped, answered)
+    return UsableRows(rows, dropped, answered)
 
 
 def _complete_rows(

@@ -6,10 +6,10 @@ from reportgen.handout.answers import ROUNDING, defined, numeric
 from reportgen.handout.givens import Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution, press_of
 from reportgen.handout.problems.selection import only, path_answers, procedures_in, winner_answers
+from reportgen.selection.findings import disagreements
+from reportgen.selection.findings.margins import overfitting
+from reportgen.selection.findings.residuals import patterns
 from reportgen.stats.diagnostics import diagnose, largest
-from reportgen.stats.findings import disagreements
-from reportgen.stats.findings.margins import overfitting
-from reportgen.stats.findings.residuals import patterns
 from reportgen.stats.model import describe
 
 CRITERIA_ASKED = ("cp", "aic", "bic", "adj_r2", "press")
@@ -34,10 +34,10 @@ def pose(request: Request) -> Study:
 
 def solve(study: Study) -> Solution:
     selection = only(study.data.selection, (*study.procedures, *study.criteria))
-    problem, chosen = study.data.problem, selection.picks[study.choose]
+    problem, chosen = study.data.regression, selection.picks[study.choose]
     press = press_of(chosen, problem.source)
     model = describe(problem, chosen, CONFIDENCE)
-    diagnostics = diagnose(model.line)
+    diagnostics = diagnose(model.equation)
     rivals = [scores for scores in selection.table if isinstance(scores.r2_pred, float)]
     r2_pred = defined(model.scores.r2_pred)
     others = (defined(rival.r2_pred) for rival in rivals if rival.fit.subset != chosen.subset)

@@ -10,9 +10,9 @@ from reportgen.errors import ReportgenError
 from reportgen.handout.answers import Answer
 from reportgen.handout.givens import WHOLE_TABLE_TERMS, Data, Givens, fits_named, printed_table
 from reportgen.render.numbers import Figures
+from reportgen.selection.printed import PrintedTable
+from reportgen.selection.rule import Rule
 from reportgen.stats.fit import Fit, Source, Undefined, minus
-from reportgen.stats.printed import PrintedTable
-from reportgen.stats.rule import Rule
 
 Posed = TypeVar("Posed")
 
@@ -45,7 +45,7 @@ class Request:
         source, fits = data.source, fits_named(data.source, self.settings.models or ())
         for fit in fits:
             for term, name in zip(fit.subset, fit.terms, strict=True):
-                has_factor = data.problem.column_names[source.starts[term]] != name
+                has_factor = data.regression.column_names[source.starts[term]] != name
                 if has_factor and (lacking := minus(data.parents[term], *fit.subset)):
                     raise ReportgenError(
                         f'A model in `models` has "{name}" without its lower-order terms, so its '

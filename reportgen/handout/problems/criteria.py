@@ -3,8 +3,8 @@
 from reportgen.handout.answers import Answer, criterion_answer, defined, model_choice
 from reportgen.handout.givens import listed_fits
 from reportgen.handout.problems.base import ProblemType, Request, Solution
+from reportgen.selection.printed import PrintedTable
 from reportgen.stats.criteria import ms_res_at_zero_cp
-from reportgen.stats.printed import PrintedTable
 from reportgen.stats.scores import score
 
 

@@ -9,7 +9,7 @@ from reportgen.handout.givens import Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution, press_of
 from reportgen.stats.diagnostics import diagnose, refit_without
 from reportgen.stats.fit import Fit, Subset, plus
-from reportgen.stats.model import fit_line
+from reportgen.stats.model import fit_equation
 
 CHECKED_ROWS = 3
 
@@ -58,7 +58,7 @@ def solve(posed: Validation) -> Solution:
     }
     curves = {key: [press_of(fit, source) for fit in path] for key, path in paths.items()}
     scores = [press_of(fit, source) for fit in posed.models]
-    line = fit_line(posed.data.problem, source.full)
+    line = fit_equation(posed.data.regression, source.full)
     diagnostics = diagnose(line)
     refits = [refit_without(line, position) for position in range(posed.rows)]
     first = refits[0]

@@ -37,7 +37,7 @@ def pose(request: Request) -> Sums:
         pair = [subset_named(data.source, [name])[0] for name in (settings.kept, settings.omitted)]
     else:
         pair = list(flipped_pair(data) or _most_correlated(data))
-    columns = np.column_stack([data.problem.x[:, pair], data.problem.y])
+    columns = np.column_stack([data.regression.x[:, pair], data.regression.y])
     s = np.cov(columns.T) * (len(columns) - 1)
     exact = (s[0, 0], s[0, 1], s[1, 1], s[0, 2], s[1, 2])
     s11, s12, s22, s1y, s2y = (float(request.figures.amount.text(value)) for value in exact)
@@ -53,7 +53,7 @@ def pose(request: Request) -> Sums:
 
 
 def _most_correlated(data: Data) -> tuple[int, ...]:
-    r = np.atleast_2d(np.corrcoef(data.problem.x.T))
+    r = np.atleast_2d(np.corrcoef(data.regression.x.T))
     return max(combinations(range(len(r)), 2), key=lambda pair: abs(r[pair]))
 
 

@@ -17,11 +17,11 @@ from reportgen.handout.answers import (
 )
 from reportgen.handout.givens import listed_fits
 from reportgen.handout.problems.base import ProblemType, Request, Solution
+from reportgen.selection.printed import PrintedTable
+from reportgen.selection.rule import DEFAULT_THRESHOLDS
 from reportgen.stats.criteria import bic
 from reportgen.stats.fit import Fit
 from reportgen.stats.ftest import f_test
-from reportgen.stats.printed import PrintedTable
-from reportgen.stats.rule import DEFAULT_THRESHOLDS
 
 USUAL_F = DEFAULT_THRESHOLDS["f"]
 

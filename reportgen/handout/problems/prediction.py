@@ -12,7 +12,7 @@ from reportgen.stats.fit import Fit
 
 
 @dataclass(frozen=True)
-class Candidate:
+class RivalModel:
     name: str
     terms: tuple[str, ...] | None
     r2: float
@@ -20,23 +20,23 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Candidates:
+class RivalModels:
     ss_total: float
-    models: tuple[Candidate, ...]
+    models: tuple[RivalModel, ...]
 
 
 @dataclass(frozen=True)
 class Judged:
-    model: Candidate
+    model: RivalModel
     r2_pred: float
     gap: float
 
 
-def pose(request: Request) -> Candidates:
+def pose(request: Request) -> RivalModels:
     givens, figures = request.givens, request.figures
     if isinstance(givens, FigureGivens) and not request.settings.models:
-        printed = (Candidate(each.name, None, each.r2, each.press) for each in givens.models)
-        return Candidates(givens.ss_total, tuple(printed))
+        printed = (RivalModel(each.name, None, each.r2, each.press) for each in givens.models)
+        return RivalModels(givens.ss_total, tuple(printed))
     if not isinstance(givens, Data):
         raise ReportgenError(
             "It needs givens with `data` or `lesson`, or `ss_total` and no `models`."
@@ -46,12 +46,12 @@ def pose(request: Request) -> Candidates:
     shares = [r2(fit, source) for fit in fits]
     share, amount = figures.share(*shares).apart(*shares).text, figures.amount.text
     models = (
-        Candidate(
+        RivalModel(
             chr(65 + at), fit.terms, float(share(fitted)), float(amount(press_of(fit, source)))
         )
         for at, (fit, fitted) in enumerate(zip(fits, shares, strict=True))
     )
-    return Candidates(float(amount(source.null.ss_res)), tuple(models))
+    return RivalModels(float(amount(source.null.ss_res)), tuple(models))
 
 
 def _chosen_and_full(data: Data) -> list[Fit]:
@@ -61,7 +61,7 @@ def _chosen_and_full(data: Data) -> list[Fit]:
     return [chosen, full]
 
 
-def solve(posed: Candidates) -> Solution:
+def solve(posed: RivalModels) -> Solution:
     values = [defined(predicted_r2(model.press, posed.ss_total)) for model in posed.models]
     judged = [Judged(m, value, m.r2 - value) for m, value in zip(posed.models, values, strict=True)]
     working = {

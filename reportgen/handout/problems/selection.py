@@ -7,25 +7,25 @@ from reportgen.errors import ReportgenError
 from reportgen.handout.answers import Answer, criterion_answer, f_answer, model_choice
 from reportgen.handout.givens import WHOLE_TABLE_TERMS, Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution
-from reportgen.stats.findings import disagreements
-from reportgen.stats.printed import PrintedTable, select_printed
-from reportgen.stats.rule import Rule
-from reportgen.stats.search.results import Winner
-from reportgen.stats.selection import Selection
-from reportgen.stats.stepping import PROCEDURES, Path
+from reportgen.search.results import Winner
+from reportgen.selection.findings import disagreements
+from reportgen.selection.methods import Selection
+from reportgen.selection.printed import PrintedTable, select_printed
+from reportgen.selection.rule import Rule
+from reportgen.selection.stepping import PROCEDURES, Path
 
 BY_HAND = ("cp", "bic")
 
 
 @dataclass(frozen=True)
-class Table:
+class SelectionTask:
     table: PrintedTable
     rule: Rule
     procedures: tuple[str, ...]
     criteria: tuple[str, ...]
 
 
-def pose(request: Request) -> Table:
+def pose(request: Request) -> SelectionTask:
     givens = request.givens
     if isinstance(givens, Data) and len(givens.source.names) > WHOLE_TABLE_TERMS:
         raise ReportgenError(
@@ -37,7 +37,7 @@ def pose(request: Request) -> Table:
             f'A printed table cannot be searched with rule = "{request.rule.key}".'
         )
     criteria = ("cp", "aic", "bic") if "aic" in request.parts else BY_HAND
-    return Table(request.table(), request.rule, procedures_in(request), criteria)
+    return SelectionTask(request.table(), request.rule, procedures_in(request), criteria)
 
 
 def procedures_in(request: Request) -> tuple[str, ...]:
@@ -45,7 +45,7 @@ def procedures_in(request: Request) -> tuple[str, ...]:
     return tuple(key for key in PROCEDURES if key != "stepwise" or key in request.parts)
 
 
-def solve(posed: Table) -> Solution:
+def solve(posed: SelectionTask) -> Solution:
     selection = only(select_printed(posed.table, posed.rule), (*posed.procedures, *posed.criteria))
     answers = path_answers(selection) | {"criteria": winner_answers(selection, BY_HAND)}
     answers["aic"] = winner_answers(selection, set(posed.criteria) - set(BY_HAND))

@@ -27,7 +27,7 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class SimulatedMean:
     """A mean over the repeats, beside its exact expectation."""
 
     expected: float
@@ -72,7 +72,7 @@ def _simulate(posed: Experiment, seed: tuple[str, ...]) -> tuple[Array, Array]:
     The fit on the first p columns of X is the projection on the first p columns of its Q.
     """
     rng, n = generator(*seed), posed.n
-    x = posed.data.problem.x
+    x = posed.data.regression.x
     q = np.linalg.qr(np.column_stack([np.ones(n), x - x.mean(axis=0)])).Q
     training, test = [], []
     for repeats in np.array_split(range(posed.repeats), 1 + posed.repeats * n // CELLS_AT_ONCE):
@@ -85,9 +85,9 @@ def _simulate(posed: Experiment, seed: tuple[str, ...]) -> tuple[Array, Array]:
     return np.vstack(training) / n, np.vstack(test) / n
 
 
-def _estimate(expected: float, errors: Array) -> Estimate:
+def _estimate(expected: float, errors: Array) -> SimulatedMean:
     standard_error = errors.std(ddof=1) / sqrt(len(errors))
-    return Estimate(float(expected), float(errors.mean()), float(standard_error))
+    return SimulatedMean(float(expected), float(errors.mean()), float(standard_error))
 
 
 TYPE = ProblemType(

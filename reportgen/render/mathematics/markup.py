@@ -2,7 +2,7 @@
 
 from html import escape
 
-from reportgen.render.mathematics.boxes import Box, Rule, Run
+from reportgen.render.mathematics.boxes import Bar, Box, Run
 from reportgen.render.mathematics.constructs import SIZES
 
 _SLACK = 0.035
@@ -24,7 +24,7 @@ def is_tall(box: Box) -> bool:
 
 def is_stacked(box: Box) -> bool:
     """Whether it must keep its exact width, even in a justified line."""
-    return is_tall(box) or any(isinstance(mark, Rule) for mark in box.marks)
+    return is_tall(box) or any(isinstance(mark, Bar) for mark in box.marks)
 
 
 def spans(box: Box) -> str:
@@ -33,16 +33,16 @@ def spans(box: Box) -> str:
         shift = mark.x - cursor
         plain = isinstance(mark, Run) and mark.y == 0 and abs(shift) < _SLACK
         shift = 0 if plain else shift
-        html.append(_run(mark, shift) if isinstance(mark, Run) else _rule(mark, shift))
+        html.append(_run(mark, shift) if isinstance(mark, Run) else _bar(mark, shift))
         cursor += shift + mark.width
     if abs(box.width - cursor) > 2 * _SLACK and not is_stacked(box):
         html.append(f'<span style="margin-left:{em(box.width - cursor)}"></span>')
     return "".join(html)
 
 
-def _joined(box: Box) -> list[Run | Rule]:
+def _joined(box: Box) -> list[Run | Bar]:
     """Neighbours in one face as one run. A space is as wide in every face."""
-    marks: list[Run | Rule] = []
+    marks: list[Run | Bar] = []
     for mark in box.marks:
         last = marks[-1] if marks else None
         if isinstance(mark, Run) and isinstance(last, Run) and _continues(last, mark):
@@ -75,7 +75,7 @@ def _run(run: Run, shift: float) -> str:
     return _span(classes, styles, text) if classes or styles else text
 
 
-def _rule(rule: Rule, shift: float) -> str:
+def _bar(rule: Bar, shift: float) -> str:
     """A border, which a browser never thins away or leaves out of a print."""
     if rule.width >= rule.height:
         shape = [f"width:{em(rule.width)}", f"border-top-width:{em(rule.height)}"]

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from reportgen.render.names import Names
 from reportgen.render.plots import canvas
 from reportgen.render.plots.canvas import CONTRAST, FULL, GREY, Plot
+from reportgen.selection.methods import Selection
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit, Undefined
-from reportgen.stats.selection import Selection
 
 MOST_MAPPED = 40
 MOST_SIZES = 60

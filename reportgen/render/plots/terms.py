@@ -11,7 +11,7 @@ from reportgen.analysis import Correlations
 from reportgen.render.names import Names
 from reportgen.render.plots import canvas
 from reportgen.render.plots.canvas import CONTRAST, FULL, GREY, Plot
-from reportgen.stats.resampling import Stability
+from reportgen.selection.resampling import Stability
 
 MOST_ROWS = 20
 

@@ -48,7 +48,7 @@ def claims_about(
 ) -> Claims:
     """No verdict may contradict another, so a term is confirmed only if the candidates beat chance,
     it also stands out in the chosen model, and it is not among those that rest on one row."""
-    source, chosen = model.line.problem.source, model.fit.subset
+    source, chosen = model.equation.regression.source, model.fit.subset
     chance = against_chance(source, space, evidence)
     p_values, sets = confirm(evidence, space, chosen)
     for fit in effects.fits:

@@ -29,7 +29,7 @@ class Effects:
 
     def of(self, contrast: Array) -> Estimate | Undefined:
         """The change in the response when the design's columns change by `contrast`."""
-        source, subset = self.model.line.problem.source, self.model.fit.subset
+        source, subset = self.model.equation.regression.source, self.model.fit.subset
         columns = source.columns(subset)
         moved: Subset = tuple(set(source.owners(subset)[contrast[columns] != 0].tolist()))
         able = [fit for fit in self.fits if set(moved) <= set(fit.evidence.terms)]
@@ -39,7 +39,7 @@ class Effects:
         q, triangle, kept = fit.evidence.source.basis(subset)
         along = np.asarray(np.linalg.solve(triangle.T, wanted[kept]), dtype=np.float64)
         estimable = along @ (q.T @ fit.evidence.source.r[:, columns])
-        aliased = ~np.isin(columns, self.model.line.columns)
+        aliased = ~np.isin(columns, self.model.equation.columns)
         if np.abs(estimable - wanted)[~aliased].max(initial=0) > 1e-6 * np.abs(wanted).max():
             return Undefined("dependent")
         value = float(along @ fit.effects) * source.y_scale
@@ -50,6 +50,6 @@ class Effects:
         return Estimate(value, value - margin, value + margin)
 
     def coefficients(self) -> dict[str, Estimate | Undefined]:
-        line = self.model.line
-        names = line.problem.column_names
-        return {names[j]: self.of((np.arange(len(names)) == j) * 1.0) for j in line.columns}
+        equation = self.model.equation
+        names = equation.regression.column_names
+        return {names[j]: self.of((np.arange(len(names)) == j) * 1.0) for j in equation.columns}

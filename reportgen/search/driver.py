@@ -1,0 +1,136 @@
+"""Chooses the method, shares out the budget, and gathers the results."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from math import inf
+from typing import Protocol
+
+from reportgen.progress import progress
+from reportgen.search.budget import DEFAULT_BUDGET, Meter
+from reportgen.search.exhaustive import MOST_TERMS, Exhaustive
+from reportgen.search.goals import SizeGoal, is_allowed
+from reportgen.search.results import SearchResult, Subsets, Winner
+from reportgen.search.winners import CriterionGoal, PressGoal
+from reportgen.stats.criteria import CRITERIA
+from reportgen.stats.fit import Fit, Subset, Undefined
+from reportgen.stats.observations import Observations
+from reportgen.stats.space import Space
+
+RIVALS = 4
+
+CRITERION_SHARE = 0.125
+"""A criterion on SS_Res and p may spend this share of the budget. These criteria go first."""
+
+TABLE_SHARE = 0.8
+"""The best subsets of each size may spend this share of what those criteria leave."""
+
+PRESS_SHARE = 0.2
+EXCHANGE_SHARE = 0.05
+"""An unproven criterion may spend this share on trying what the other searches found."""
+
+
+class SearchMethod(Protocol):
+    """Shows a goal its best subsets and raises its floors, given some `known` allowed fits."""
+
+    def by_size(self, goal: SizeGoal, known: Sequence[Fit], meter: Meter) -> None: ...
+    def by_criterion(self, goal: CriterionGoal, known: Sequence[Fit], meter: Meter) -> None: ...
+    def by_press(self, goal: PressGoal, known: Sequence[Fit], meter: Meter) -> None: ...
+
+
+def search(
+    obs: Observations,
+    space: Space,
+    *,
+    keep: int,
+    budget: float = DEFAULT_BUDGET,
+    starts: Sequence[Subset] = (),
+    criteria: Collection[str] = CRITERIA,
+) -> SearchResult:
+    """Find the best `keep` subsets of every size, and each criterion's winner with its rivals.
+
+    No result is worse than an allowed one of `starts`.
+    """
+    with _method(obs, space) as method, progress("Searching subsets", budget) as advance:
+        meter, given = Meter(budget, advance), _known(obs, space, starts)
+        known, table = list(given), SizeGoal(obs, space, keep)
+        goals: dict[str, tuple[CriterionGoal, Meter]] = {}
+
+        def find_winners(needs_rows: bool, share: float) -> None:
+            for key in (key for key in criteria if CRITERIA[key].needs_rows == needs_rows):
+                part = meter.part(1, share * budget)
+                goal = _search_for(method, obs, space, key, RIVALS, known, part)
+                goal.try_fits(given, Meter(inf, part.spend))
+                known.extend(goal.fits)
+                goals[key] = goal, part
+
+        find_winners(False, CRITERION_SHARE)
+        method.by_size(table, known, meter.part(TABLE_SHARE))
+        known.extend(table.fits())
+        find_winners(True, PRESS_SHARE)
+        table.update_from_fits(known, meter)
+        for goal, part in goals.values():
+            goal.try_fits(known, Meter(EXCHANGE_SHARE * budget, part.spend))
+        winners = {key: goals[key][0].result(goals[key][1]) for key in criteria}
+        subsets = table.result(meter)
+    return SearchResult(subsets, winners, isinstance(method, Exhaustive), meter.spent)
+
+
+def winner(
+    obs: Observations,
+    space: Space,
+    criterion: str,
+    *,
+    budget: float = DEFAULT_BUDGET,
+    starts: Sequence[Subset] = (),
+    threads: int | None = None,
+    on_spend: Callable[[float], object] = lambda work: None,
+) -> Winner | Undefined:
+    """Find one criterion's winner, with no rivals. Only PRESS makes this read the data's rows."""
+    meter, known = Meter(budget, on_spend), _known(obs, space, starts)
+    with _method(obs, space, threads) as method:
+        goal = _search_for(method, obs, space, criterion, 0, known, meter)
+    goal.try_fits(known, Meter(inf, meter.spend))
+    return goal.result(meter)
+
+
+def best_by_size(
+    obs: Observations, space: Space, keep: int, meter: Meter, threads: int | None
+) -> Subsets:
+    """Find the best `keep` subsets of every size, and no winners."""
+    goal = SizeGoal(obs, space, keep)
+    with _method(obs, space, threads) as method:
+        method.by_size(goal, _known(obs, space, ()), meter)
+    return goal.result(meter)
+
+
+@contextmanager
+def _method(obs: Observations, space: Space, threads: int | None = None) -> Iterator[SearchMethod]:
+    if len(obs.names) - len(space.forced) <= MOST_TERMS:
+        yield Exhaustive(obs, space)
+        return
+    from reportgen.search.branch_and_bound import BranchAndBound
+    from reportgen.search.engine import thread_map
+
+    with thread_map(threads) as parallel_map:
+        yield BranchAndBound(obs, space, parallel_map)
+
+
+def _known(obs: Observations, space: Space, starts: Sequence[Subset]) -> list[Fit]:
+    allowed = (start for start in dict.fromkeys(starts) if is_allowed(obs, space, start))
+    return [obs.fit(subset) for subset in (space.forced, *allowed)]
+
+
+def _search_for(
+    method: SearchMethod,
+    obs: Observations,
+    space: Space,
+    key: str,
+    rivals: int,
+    known: Sequence[Fit],
+    meter: Meter,
+) -> CriterionGoal:
+    if CRITERIA[key].needs_rows:
+        method.by_press(by_press := PressGoal(obs, space, key, rivals), known, meter)
+        return by_press
+    method.by_criterion(goal := CriterionGoal(obs, space, key, rivals), known, meter)
+    return goal

@@ -1,0 +1,122 @@
+"""A goal keeps the incumbents, the best subsets so far, and says what would beat them.
+
+Subsets compete in bins, by size or by rank. Their values are on the scale of `obs.r`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from math import inf
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.search.budget import Meter, fit_work
+from reportgen.search.ranking import ranked
+from reportgen.search.results import SizeResult, Subsets
+from reportgen.stats.basis import Array
+from reportgen.stats.fit import TIE, Fit, Subset
+from reportgen.stats.observations import Observations
+from reportgen.stats.space import Space
+
+SUBSET = attrgetter("subset")
+
+
+class ScoredSubset(NamedTuple):
+    """An allowed subset. Its value is its SS_Res, or a lower bound on its PRESS."""
+
+    value: float
+    rank: int
+    subset: Subset
+
+
+class Goal(ABC):
+    def __init__(self, obs: Observations, bins: range, keep: int, length: int) -> None:
+        """Arrays that go by bin have this `length`, one more than the bin of the full model."""
+        self.obs = obs
+        self.bins = bins
+        """These are the bins that may hold an allowed subset."""
+        self.keep = keep
+        """The kernel reports up to this many subsets of each bin at a time."""
+        self.floors = np.full(length, self.scaled(obs.full.ss_res))
+        """In each bin, no unseen subset that could beat the incumbents has a lower value."""
+
+    @abstractmethod
+    def cutoffs(self) -> Array:
+        """For each bin, give the value above which a subset cannot beat the incumbents."""
+
+    @abstractmethod
+    def update(self, found: Iterable[ScoredSubset], meter: Meter) -> None: ...
+
+    def update_from_fits(self, fits: Iterable[Fit], meter: Meter) -> None:
+        intercept = self.obs.intercept
+        self.update(
+            [ScoredSubset(self.scaled(f.ss_res), f.p - intercept, f.subset) for f in fits], meter
+        )
+
+    def open_bins(self) -> list[int]:
+        """List the bins in which an unseen subset could still beat the incumbents."""
+        is_open = (self.floors <= self.cutoffs()) & (self.floors < inf)
+        return [int(bin) for bin in np.flatnonzero(is_open)]
+
+    def scaled(self, ss: float) -> float:
+        return ss / self.obs.y_scale / self.obs.y_scale
+
+    def unscaled(self, value: float) -> float:
+        return value * self.obs.y_scale * self.obs.y_scale
+
+
+class SizeGoal(Goal):
+    """Seeks the `keep` subsets of each size that have the least SS_Res."""
+
+    def __init__(self, obs: Observations, space: Space, keep: int) -> None:
+        # Only a term that cannot be removed may be in a model without adding to its rank.
+        exempt = set(space.forced).union(*space.parents)
+        most = min(obs.full.p, space.max_p) - obs.intercept + len(exempt)
+        sizes = range(len(space.forced), min(space.max_size, most, len(obs.names)) + 1)
+        super().__init__(obs, sizes, keep, len(obs.names) + 1)
+        self.best: dict[int, list[ScoredSubset]] = {}
+
+    def cutoffs(self) -> Array:
+        cutoffs = np.full(len(self.floors), -inf)
+        cutoffs[self.bins.start : self.bins.stop] = inf
+        for size, best in self.best.items():
+            if len(best) == self.keep:
+                cutoffs[size] = best[-1].value / (1 - TIE)
+        return cutoffs
+
+    def update(self, found: Iterable[ScoredSubset], meter: Meter) -> None:
+        by_size: dict[int, dict[Subset, ScoredSubset]] = {}
+        for new in found:
+            by_size.setdefault(len(new.subset), {})[new.subset] = new
+        for size, candidates in by_size.items():
+            candidates |= {old.subset: old for old in self.best.get(size, ())}
+            best = ranked(candidates.values(), lambda f, scale: f.value * scale, SUBSET, self.keep)
+            self.best[size] = best
+
+    def fits(self) -> list[Fit]:
+        kept = (found for best in self.best.values() for found in best)
+        return [self.obs.as_fit(found.subset, found.rank, found.value) for found in kept]
+
+    def result(self, meter: Meter) -> Subsets:
+        sizes, unproven = [], self.open_bins()
+        for size, best in sorted(self.best.items()):
+            meter.spend(len(best) * fit_work(self.obs, best[0].subset))
+            refits = [self.obs.fit(found.subset) for found in best]
+            fits = ranked(refits, lambda f, scale: f.ss_res * scale, SUBSET, self.keep)
+            floor = min(self.unscaled(float(self.floors[size])), fits[0].ss_res)
+            sizes.append(SizeResult(tuple(fits), size not in unproven, floor))
+        return Subsets(tuple(sizes))
+
+
+def is_allowed(obs: Observations, space: Space, subset: Subset) -> bool:
+    """Whether the subset keeps the constraints, and each removable term adds to its rank."""
+    required = set(space.forced).union(*(space.parents[term] for term in subset))
+    if len(subset) > space.max_size or not required.issubset(subset):
+        return False
+    p = obs.fit(subset).p
+    if p > space.max_p:
+        return False
+    if p == obs.intercept + sum(obs.widths[term] for term in subset):
+        return True
+    return all(fit.p < p for fit in obs.removals(subset, space.removable(subset)))

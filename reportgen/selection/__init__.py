@@ -1,0 +1,1 @@
+"""Choosing a model by each method, and what the choice rests on."""

@@ -1,0 +1,128 @@
+"""Patterns in the chosen model's residuals: curvature, unequal variance and outliers."""
+
+from dataclasses import dataclass
+from math import exp
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reportgen.stats.basis import Array
+from reportgen.stats.diagnostics import Diagnostics, largest
+from reportgen.stats.ftest import log_tail
+from reportgen.stats.model import Model
+
+LEVEL = 0.01
+"""Strict, since several patterns are looked for in every report."""
+NOTABLE_SHARE = 0.01
+"""With many rows anything is significant, so a pattern must also explain this much."""
+FEWEST_DF = 5
+
+
+@dataclass(frozen=True)
+class Curvature:
+    """Adding the square of `term`, or of the fitted values if it is None, helps."""
+
+    kind: ClassVar[str] = "curvature"
+    term: str | None
+    f: float
+    df: int
+    p_value: float
+    """Times the number of squares tried, and on the effective number of rows."""
+    share: float
+    """Of SS_Res, that the square removes."""
+    positive_response: bool
+
+
+@dataclass(frozen=True)
+class UnequalVariance:
+    """Koenker's form of the Breusch–Pagan test, against the fitted values."""
+
+    kind: ClassVar[str] = "unequal_variance"
+    statistic: float
+    p_value: float
+    grows: bool
+    positive_response: bool
+
+
+@dataclass(frozen=True)
+class Outlier:
+    kind: ClassVar[str] = "outlier"
+    position: int
+    studentised: float
+    p_value: float
+    """Times the number of rows."""
+    observed: float
+    fitted: float
+
+
+def patterns(
+    model: Model, diagnostics: Diagnostics, effective_rows: float
+) -> list[Curvature | UnequalVariance | Outlier]:
+    """Rows that depend on each other show patterns by chance, so they count as fewer."""
+    if model.fit.ss_res == 0 or model.fit.df_res < FEWEST_DF:
+        return []
+    found: list[Curvature | UnequalVariance | Outlier] = []
+    if model.fit.subset:
+        regression = model.equation.regression
+        root = np.ones(model.fit.n) if regression.weights is None else np.sqrt(regression.weights)
+        worth = effective_rows / model.fit.n
+        found += _curvature(model, diagnostics, root, worth)
+        found += _unequal_variance(model, diagnostics, root, worth)
+    return found + _outlier(model, diagnostics)
+
+
+def _curvature(
+    model: Model, diagnostics: Diagnostics, root: Array, worth: float
+) -> list[Curvature]:
+    equation, source = model.equation, model.equation.regression.source
+    rows, unit = source.data.rows, source.data.unit
+    e = diagnostics.residual * root
+    e /= np.linalg.norm(e)
+    shares: dict[str | None, float] = {}
+    terms = [term for term in model.fit.subset if source.widths[term] == 1]
+    for term in (*terms, None):
+        if term is None:
+            values = (diagnostics.fitted - source.data.centre[-1]) / source.y_scale
+        else:
+            values = rows[:, source.starts[term]] / root
+        square = values**2 * root
+        along = equation.inverse.T @ (square @ rows)[equation.columns]
+        outside = square @ square - along @ along - (unit @ square) ** 2
+        if outside > 1e-8 * (square @ square):
+            name = None if term is None else source.names[term]
+            shares[name] = min(float((square @ e) ** 2 / outside), 1 - 1e-12)
+    if not shares:
+        return []
+    name = max(shares, key=lambda name: round(shares[name], 9))
+    share, df = shares[name], model.fit.df_res - 1
+    f = share / (1 - share) * df
+    p_value = len(shares) * exp(log_tail(f * worth, 1, df))
+    if p_value >= LEVEL or share < NOTABLE_SHARE:
+        return []
+    return [Curvature(name, f, df, p_value, share, bool(diagnostics.observed.min() > 0))]
+
+
+def _unequal_variance(
+    model: Model, diagnostics: Diagnostics, root: Array, worth: float
+) -> list[UnequalVariance]:
+    squares = (diagnostics.residual * root / model.sigma) ** 2
+    fitted = diagnostics.fitted / model.sigma
+    if min(squares.std(), fitted.std()) < 1e-9:
+        return []
+    r = float(np.corrcoef(squares, fitted)[0, 1])
+    statistic = model.fit.n * r * r
+    p_value = float(chdtrc(1, statistic * worth))
+    if p_value >= LEVEL or r * r < NOTABLE_SHARE:
+        return []
+    return [UnequalVariance(statistic, p_value, r > 0, bool(diagnostics.observed.min() > 0))]
+
+
+def _outlier(model: Model, diagnostics: Diagnostics) -> list[Outlier]:
+    for position in largest(diagnostics.studentised, 1).tolist():
+        t = float(diagnostics.studentised[position])
+        p_value = model.fit.n * exp(log_tail(t * t, 1, model.fit.df_res - 1))
+        if p_value < LEVEL:
+            observed, fitted = diagnostics.observed[position], diagnostics.fitted[position]
+            return [Outlier(position, t, p_value, float(observed), float(fitted))]
+    return []

@@ -1,0 +1,119 @@
+"""Every method run once on one source, and the model that each picks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from reportgen.search import search
+from reportgen.search.results import SearchResult, Winner
+from reportgen.selection.rule import Rule
+from reportgen.selection.stepping import PROCEDURES, Path, run
+from reportgen.stats.criteria import CRITERIA, USUAL_CRITERIA
+from reportgen.stats.fit import Fit, Source, Undefined
+from reportgen.stats.observations import Observations
+from reportgen.stats.scores import Scores, score
+from reportgen.stats.space import Space
+
+MOST_SIZES = 80
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A method is a key of PROCEDURES or of CRITERIA."""
+
+    source: Source
+    space: Space
+    rule: Rule
+    paths: dict[str, Path | Undefined]
+    search: SearchResult
+
+    @property
+    def outcomes(self) -> dict[str, Path | Winner | Undefined]:
+        return {**self.paths, **self.search.winners}
+
+    @cached_property
+    def picks(self) -> dict[str, Fit]:
+        """The model of each method that has one."""
+        outcomes = self.outcomes.items()
+        return {method: o.fit for method, o in outcomes if not isinstance(o, Undefined)}
+
+    @cached_property
+    def distinct_picks(self) -> list[tuple[Fit, tuple[str, ...]]]:
+        """Each distinct model with the methods that pick it, smallest model first."""
+        fits = {fit.subset: fit for fit in self.picks.values()}.values()
+        ordered = sorted(fits, key=lambda fit: (fit.p, fit.subset))
+        return [(fit, self.picked_by(fit)) for fit in ordered]
+
+    @cached_property
+    def table(self) -> list[Scores]:
+        """The kept subsets and every criterion's winner, by size and then by SS_Res.
+
+        PRESS costs a pass over the data for each, so very many sizes are thinned.
+        """
+        sizes = self.search.subsets.sizes
+        kept = [fit for size in thinned(sizes, MOST_SIZES) for fit in size.fits]
+        winners = [w.fit for w in self.search.winners.values() if isinstance(w, Winner)]
+        fits = {fit.subset: fit for fit in kept + winners}.values()
+        return [self.score(fit) for fit in sorted(fits, key=lambda fit: fit.size)]
+
+    def compared(self) -> list[tuple[Scores, tuple[str, ...]]]:
+        """Each method's model, and the full one if it leaves any residuals, with who picks it."""
+        fits, full = [fit for fit, _ in self.distinct_picks], self.source.full
+        if full.df_res and not self.picked_by(full):
+            fits.append(full)
+        return [(self.score(fit), self.picked_by(fit)) for fit in fits]
+
+    def picked_by(self, fit: Fit) -> tuple[str, ...]:
+        return tuple(method for method, pick in self.picks.items() if pick.subset == fit.subset)
+
+    def proven(self, method: str) -> bool:
+        """False for a criterion whose search ran out of budget."""
+        outcome = self.outcomes[method]
+        return not isinstance(outcome, Winner) or outcome.proven
+
+    @property
+    def all_proven(self) -> bool:
+        return all(map(self.proven, self.outcomes))
+
+    def size_proven(self, size: int) -> bool:
+        return all(
+            found.proven for found in self.search.subsets.sizes if found.fits[0].size == size
+        )
+
+    @property
+    def greatest_gap(self) -> float:
+        """The greatest share by which the least SS_Res of a size may lie below the least found."""
+        unproven = [found for found in self.search.subsets.sizes if not found.proven]
+        return max(
+            (1 - s.floor / s.fits[0].ss_res for s in unproven if s.fits[0].ss_res), default=0
+        )
+
+    def score(self, fit: Fit) -> Scores:
+        return score(fit, self.source)
+
+
+def thinned(items: Sequence[T], most: int) -> list[T]:
+    """At most `most`: the first half of them in a run, then evenly spread up to the last."""
+    if len(items) <= most:
+        return list(items)
+    run, spread = most // 2, most - most // 2
+    stride = (len(items) - run) / spread
+    return [*items[:run], *(items[run + round(stride * (k + 1)) - 1] for k in range(spread))]
+
+
+def all_paths(source: Source, space: Space, rule: Rule) -> dict[str, Path | Undefined]:
+    return {procedure: run(procedure, source, space, rule) for procedure in PROCEDURES}
+
+
+def select(
+    source: Observations, space: Space, rule: Rule, keep: int, budget: float, method: str = "bic"
+) -> Selection:
+    """`method` is the one that will choose the final model."""
+    criteria = [key for key in CRITERIA if key in (*USUAL_CRITERIA, method, rule.key)]
+    paths = all_paths(source, space, rule)
+    starts = [path.fit.subset for path in paths.values() if isinstance(path, Path)]
+    found = search(source, space, keep=keep, budget=budget, starts=starts, criteria=criteria)
+    return Selection(source, space, rule, paths, found)

@@ -1,0 +1,216 @@
+"""The whole selection repeated on parts of the data: cross-validation, and stability."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.progress import progress
+from reportgen.search.results import Winner
+from reportgen.selection.chooser import Chooser, Pick
+from reportgen.selection.methods import Selection
+from reportgen.selection.stepping import Path
+from reportgen.selection.validation import CrossValidation, Errors, cross_validate
+from reportgen.stats.basis import Array
+from reportgen.stats.dependence import Dependence
+from reportgen.stats.fit import Fit, Subset, Undefined
+from reportgen.stats.folds import Scheme, Units
+from reportgen.stats.model import Model, Regression
+from reportgen.stats.observations import Observations
+from reportgen.stats.samples import Sample
+
+LEAVE_ONE_OUT_UP_TO = 50
+FOLDS = 25
+"""With few rows, ten folds would train on so many fewer as to overstate the error."""
+FEWEST_FOLDS = 10
+FEWEST_SUBSAMPLES = 30
+BUDGET_SHARE = 0.3
+"""Resampling may spend this much of the search's budget over again."""
+FLOPS_PER_UNIT = 1e7
+"""Dense arithmetic that takes about as long as one unit of the search's work."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    scheme: Scheme
+    folds: int
+    each_left_out: bool
+    """Whether each row or group is a fold of its own."""
+    subsamples: int
+    budget_each: float
+    blocks: int | None
+    """The number of blocks, where blocks of rows are drawn and not single rows."""
+    reduced: bool
+    """Whether the budget allowed fewer subsamples than were asked for."""
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A coefficient over the subsamples, counted as zero where its term was left out."""
+
+    name: str
+    term: str
+    quantiles: tuple[float, float, float]
+    """2.5%, 50% and 97.5%."""
+    standardised: tuple[float, float, float]
+    """The same, in standard deviations of the response for one of the column."""
+
+
+@dataclass(frozen=True)
+class Frequency:
+    terms: tuple[str, ...]
+    share: float
+
+
+@dataclass(frozen=True)
+class Stability:
+    rows: int
+    """In a subsample, on average."""
+    inclusion: dict[str, float]
+    models: tuple[Frequency, ...]
+    """Each model that was picked, most frequent first."""
+    chosen_share: float
+    spreads: tuple[Spread, ...]
+    unproven: int
+
+
+@dataclass(frozen=True)
+class Resampling:
+    plan: Plan
+    validation: CrossValidation | Undefined
+    stability: Stability | Undefined
+
+
+def resample(
+    regression: Regression,
+    dependence: Dependence,
+    selection: Selection,
+    chooser: Chooser,
+    subsamples: int,
+    budget: float,
+    seed: int,
+) -> Resampling | Undefined:
+    if dependence.too_few_groups:
+        return Undefined("too_few_groups")
+    units = Units(regression.source, dependence, chooser.needs_rows, np.random.default_rng(seed))
+    plan = _plan(units, selection, chooser, subsamples, budget * BUDGET_SHARE)
+    if isinstance(plan, Undefined):
+        return plan
+    with progress("Resampling", plan.folds + plan.subsamples) as advance:
+
+        def choose(source: Observations) -> Pick | Undefined:
+            advance(1)
+            return chooser.choose(source, plan.budget_each)
+
+        validation = cross_validate(regression, dependence, units.folds(plan.folds), choose)
+        runs = ((part, choose(part.source)) for part in units.subsamples(plan.subsamples))
+        stability = _stability(regression, chooser, selection.picks[chooser.method], runs)
+    return Resampling(plan, validation, stability)
+
+
+def validation_of(resampling: Resampling | Undefined) -> CrossValidation | None:
+    found = None if isinstance(resampling, Undefined) else resampling.validation
+    return None if isinstance(found, Undefined) else found
+
+
+def errors_of(model: Model, dependence: Dependence, seed: int) -> Errors | None:
+    """Those of the chosen terms taken as given, for where the selection was not repeated."""
+    regression = model.equation.regression
+
+    def refit(source: Observations) -> Pick | Undefined:
+        fit = source.fit(model.fit.subset)
+        return Pick(fit, proven=True) if fit.df_res > 0 else Undefined("too_few_rows")
+
+    units = Units(regression.source, dependence, False, np.random.default_rng(seed))
+    found = (
+        cross_validate(regression, dependence, units.folds(FOLDS), refit)
+        if units.count > 1
+        else None
+    )
+    return found.errors if isinstance(found, CrossValidation) else None
+
+
+def _plan(
+    units: Units, selection: Selection, chooser: Chooser, subsamples: int, budget: float
+) -> Plan | Undefined:
+    """Cut the folds first, then the subsamples, then the search within each."""
+    n, k = units.whole.n, units.whole.r.shape[1]
+    if units.count < 5:
+        return Undefined("too_few_rows")
+    outcome = selection.outcomes[chooser.method]
+    fixed = (2 * units.height + 20 * min(n, k)) * k * k / FLOPS_PER_UNIT
+    if isinstance(outcome, Path):
+        fixed += _stepping_work(outcome, units, chooser.needs_rows)
+    fewest = FEWEST_FOLDS + min(subsamples, FEWEST_SUBSAMPLES)
+    if fewest * fixed > 4 * budget:
+        return Undefined("over_budget")
+    each = fixed + (outcome.work if isinstance(outcome, Winner) else 0)
+    affordable = max(fewest, int(budget / each / 2))
+    folds = units.fold_count(units.count if units.count <= LEAVE_ONE_OUT_UP_TO else FOLDS)
+    if units.factors or affordable < folds + subsamples:
+        folds = units.fold_count(FEWEST_FOLDS)
+    drawn = min(subsamples, affordable - folds)
+    return Plan(
+        scheme=units.scheme,
+        folds=folds,
+        each_left_out=folds == units.count and not units.merged,
+        subsamples=drawn,
+        budget_each=budget / (folds + drawn),
+        blocks=units.count if units.merged else None,
+        reduced=drawn < subsamples,
+    )
+
+
+def _stepping_work(path: Path, units: Units, needs_rows: bool) -> float:
+    k, rows = units.whole.r.shape[1], units.whole.n * needs_rows
+    per_candidate = 3e5 + 10 * rows * k
+    flops = sum(10 * k * k * step.before.p + step.tried * per_candidate for step in path.steps)
+    return flops / FLOPS_PER_UNIT
+
+
+def _stability(
+    regression: Regression,
+    chooser: Chooser,
+    chosen: Fit,
+    runs: Iterator[tuple[Sample, Pick | Undefined]],
+) -> Stability | Undefined:
+    source = regression.source
+    picks, slopes, rows = [], [], []
+    for part, pick in runs:
+        if isinstance(pick, Undefined) or chooser.space_for(part.source).max_p < chosen.p:
+            return Undefined("too_few_rows")
+        picks.append(pick)
+        slopes.append(_comparable_slopes(part, pick.fit.subset))
+        rows.append(part.source.n)
+    models = Counter(pick.fit.subset for pick in picks)
+    terms = Counter(term for pick in picks for term in pick.fit.subset)
+    return Stability(
+        rows=round(sum(rows) / len(rows)),
+        inclusion={name: terms[term] / len(picks) for term, name in enumerate(source.names)},
+        models=tuple(Frequency(source.named(m), n / len(picks)) for m, n in models.most_common()),
+        chosen_share=models[chosen.subset] / len(picks),
+        spreads=_spreads(regression, np.array(slopes)),
+        unproven=sum(not pick.proven for pick in picks),
+    )
+
+
+def _comparable_slopes(part: Sample, subset: Subset) -> Array:
+    """NaN for a factor that lacks a level here, since its coefficients then mean something else."""
+    slopes = part.source.slopes(subset)
+    slopes[part.source.columns([term for term in subset if len(part.unseen(term))])] = np.nan
+    return slopes
+
+
+def _spreads(regression: Regression, slopes: Array) -> tuple[Spread, ...]:
+    source = regression.source
+    spreads = []
+    for column, term in enumerate(source.owners(source.full.subset)):
+        values = slopes[~np.isnan(slopes[:, column]), column]
+        if 2 * len(values) >= len(slopes):
+            low, median, high = np.quantile(values, [0.025, 0.5, 0.975]).tolist()
+            unit = source.y_scale / float(source.data.scale[column])
+            in_units = (low * unit, median * unit, high * unit)
+            name = regression.column_names[column]
+            spreads.append(Spread(name, source.names[term], in_units, (low, median, high)))
+    return tuple(spreads)

@@ -1,0 +1,128 @@
+"""Compilation, caching, memory and interruption."""
+
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numba
+import pytest
+
+from reportgen import best_subset
+from reportgen.search import engine
+from reportgen.search.kernel import jit
+from reportgen.search.kernel.tree import explore
+from tests.search.brute import simulated
+
+SCRIPT = """
+import logging, sys
+import numpy as np
+from reportgen import best_subset
+logging.basicConfig(level=logging.INFO)
+def run(terms, criterion):
+    data = np.random.default_rng(0).normal(size=(3 * terms, terms + 1))
+    best_subset(data[:, 1:], data[:, 0], criterion)
+"""
+
+
+@pytest.fixture
+def compiled():
+    best_subset(*simulated(0, 40, 13, 2))
+
+
+def python(code):
+    command = [sys.executable, "-c", SCRIPT + code]
+    return subprocess.run(command, capture_output=True, text=True, check=True)
+
+
+def test_twelve_terms_never_import_numba():
+    assert python("run(12, 'press'); print('numba' in sys.modules)").stdout == "False\n"
+
+
+@pytest.mark.usefixtures("compiled")
+def test_a_later_run_compiles_nothing():
+    assert python("run(13, 'press')").stderr == ""
+
+
+def test_compilation_is_announced_once(caplog):
+    notice = jit.CompilationNotice()
+    with caplog.at_level("INFO", "reportgen"):
+        notice.on_start(
+            numba.core.event.Event("numba:compile", "", {"dispatcher": numba.njit(python)})
+        )
+        assert not caplog.messages
+        for _ in range(2):
+            notice.on_start(numba.core.event.Event("numba:compile", "", {"dispatcher": explore}))
+    assert len(caplog.messages) == 1
+    assert "Compiling" in caplog.messages[0]
+
+
+@pytest.mark.parametrize("edited", ["search/kernel/vectors.py", "search/rows.py", "basis.py"])
+def test_an_edit_to_any_compiled_source_renames_the_cache(tmp_path, edited):
+    stats = Path(jit.__file__).parents[2]
+    copy = shutil.copytree(stats, tmp_path / "stats", ignore=shutil.ignore_patterns("__pycache__"))
+    assert jit.source_digest(copy) in explore.py_func.__qualname__
+    (copy / edited).write_text("")
+    assert jit.source_digest(copy) not in explore.py_func.__qualname__
+
+
+def test_the_queue_of_open_tasks_stays_small(monkeypatch):
+    heights, plan_round = [], engine.Engine._plan_round
+
+    def watched(self, tasks, meter):
+        heights.append(tasks)
+        return plan_round(self, tasks, meter)
+
+    monkeypatch.setattr(engine.Engine, "_plan_round", watched)
+    monkeypatch.setattr(engine, "LONGEST_ROUND", 0.5)
+    best_subset(*simulated(0, 160, 80, 0, rho=0.9), "adj_r2", budget=1500)
+    assert len(heights) > 50
+    assert max(heights) < engine.MOST_CHUNKS * 80 * 2
+
+
+@pytest.mark.usefixtures("compiled")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_an_interrupt_stops_a_search_of_minutes():
+    code = "run(13, 'bic'); print(flush=True); run(150, 'adj_r2')"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", SCRIPT + code], **pipes) as process:
+        try:
+            process.stdout.readline()
+            time.sleep(1)
+            process.send_signal(signal.SIGINT)
+            _, errors = process.communicate(timeout=10)
+        finally:
+            process.kill()
+    assert b"KeyboardInterrupt" in errors
+
+
+def test_a_function_with_nowhere_to_be_cached_still_runs():
+    namespace = {}
+    exec("def double(x): return 2 * x", namespace)
+    assert jit.entry(namespace["double"])(4) == 8
+
+
+def flip_a_byte(data):
+    """In the machine code, where unpickling notices nothing."""
+    at = data.index(b"\x7fELF") + 80 if b"\x7fELF" in data else len(data) // 2
+    return data[:at] + bytes([data[at] ^ 255]) + data[at + 1 :]
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:200], flip_a_byte])
+def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, damage):
+    def was_cached():
+        def double(x):
+            return 2 * x
+
+        dispatcher = jit.entry(double)
+        assert dispatcher(4) == 8
+        return bool(dispatcher.stats.cache_hits)
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    assert (was_cached(), was_cached()) == (False, True)
+    (path,) = tmp_path.rglob(f"*.{suffix}")
+    path.write_bytes(damage(path.read_bytes()))
+    assert (was_cached(), was_cached()) == (False, True)
