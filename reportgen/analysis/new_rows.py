@@ -12,8 +12,8 @@ from reportgen.selection.methods import Selection
 from reportgen.selection.prediction import OutOfSample, Predictions, Predictor, out_of_sample
 from reportgen.selection.validation import CrossValidation
 from reportgen.stats.basis import Array
-from reportgen.stats.fit import TIE
 from reportgen.stats.model import fit_equation
+from reportgen.stats.ties import side
 
 GROSS, NOTABLE = 1.5, 1.2
 """Two typical errors disagree if their ratio is gross, or else notable and beyond chance."""
@@ -36,7 +36,7 @@ class Test:
 
     @property
     def beats_mean(self) -> bool:
-        return self.rmse < self.rmse_of_mean * (1 - TIE)
+        return side(self.rmse, self.rmse_of_mean, floor=0) == "below"
 
 
 @dataclass(frozen=True)

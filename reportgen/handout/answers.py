@@ -7,11 +7,11 @@ from math import floor, inf
 from reportgen.render.numbers import Format, magnitude
 from reportgen.search.results import Winner
 from reportgen.selection.methods import Selection
-from reportgen.selection.rule import tied
 from reportgen.selection.stepping import Path, Step
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit, Source, Undefined, Value
 from reportgen.stats.ftest import FTest
+from reportgen.stats.ties import tied
 
 ROUNDING = 5e-4
 """The greatest relative error of a number that is rounded to four significant digits."""

@@ -9,7 +9,8 @@ from typing import Literal
 from markupsafe import Markup
 
 from reportgen.stats.criteria import CRITERIA
-from reportgen.stats.fit import TIE, Undefined, Value
+from reportgen.stats.fit import Undefined, Value
+from reportgen.stats.ties import TIE
 
 DASH = Markup("–")
 FIXED_RANGE = (1e-4, 1e10)

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.stats.basis import RANK_TOLERANCE, Array, Indices
-from reportgen.stats.fit import TIE, Subset
+from reportgen.stats.fit import Subset
 from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
+from reportgen.stats.ties import TIE
 
 CHUNK_CELLS = 1 << 18
 

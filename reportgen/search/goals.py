@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.search.budget import Meter, fit_work
-from reportgen.search.ranking import ranked
 from reportgen.search.results import SizeResult, Subsets
 from reportgen.stats.basis import Array
-from reportgen.stats.fit import TIE, Fit, Subset
+from reportgen.stats.fit import Fit, Subset
 from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
+from reportgen.stats.ties import TIE, ranked
 
 SUBSET = attrgetter("subset")
 

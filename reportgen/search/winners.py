@@ -9,13 +9,13 @@ import numpy as np
 
 from reportgen.search.budget import Meter, fit_work, press_work
 from reportgen.search.goals import Goal, ScoredSubset
-from reportgen.search.ranking import by_criterion
 from reportgen.search.results import Winner
 from reportgen.stats.basis import Array
 from reportgen.stats.criteria import CRITERIA
-from reportgen.stats.fit import TIE, Fit, Subset, Undefined, Value
+from reportgen.stats.fit import Fit, Subset, Undefined, Value
 from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
+from reportgen.stats.ties import TIE, by_criterion
 
 PRESS_QUEUE = 16
 """The kernel may gather this many subsets of one rank before their PRESS is worked out."""

@@ -11,6 +11,7 @@ from reportgen.selection.rule import Rule
 from reportgen.stats.criteria import CRITERIA, USUAL_CRITERIA
 from reportgen.stats.fit import Fit, Source, Subset, Undefined
 from reportgen.stats.space import Space
+from reportgen.stats.ties import by_criterion
 
 
 class PrintedTable(Source):
@@ -63,8 +64,8 @@ def select_printed(table: PrintedTable, rule: Rule) -> Selection:
 
 def _winner(key: str, fits: list[Fit], table: PrintedTable) -> Winner | Undefined:
     criterion = CRITERIA[key]
-    best, *rest = sorted(fits, key=lambda fit: criterion.loss(fit, table))
+    best, *rest = by_criterion(fits, criterion, table, 5) or fits
     value = criterion.value(best, table)
     if isinstance(value, Undefined):
         return value
-    return Winner(key, best, value, proven=True, limit=value, rivals=tuple(rest[:4]))
+    return Winner(key, best, value, proven=True, limit=value, rivals=tuple(rest))

@@ -1,20 +1,17 @@
 """When terms earn their place: by an F threshold, a p-value or a criterion."""
 
 from dataclasses import dataclass, replace
-from math import exp, inf, isclose, log
+from math import exp, inf, log
 from typing import Literal
 
 from reportgen.stats.criteria import CRITERIA, Criterion
-from reportgen.stats.fit import TIE, Fit, Source, Undefined
+from reportgen.stats.fit import Fit, Source, Undefined
 from reportgen.stats.ftest import FTest, critical_f, log_tail
+from reportgen.stats.ties import Side, side
 
 Action = Literal["add", "remove"]
 
 DEFAULT_THRESHOLDS = {"f": 4.0, "p": 0.05}
-
-
-def tied(a: float, b: float) -> bool:
-    return isclose(a, b, rel_tol=TIE, abs_tol=TIE)
 
 
 @dataclass(frozen=True)
@@ -34,13 +31,15 @@ class Rule:
 
     def prefers_larger(self, test: FTest, action: Action, source: Source) -> bool:
         """A tie goes to the smaller model."""
-        if test.df1 < 1:
-            return False
+        return test.df1 > 0 and self.evidence(test, action, source) == "above"
+
+    def evidence(self, test: FTest, action: Action, source: Source) -> Side:
+        """Say where the evidence for the larger model lies against what the rule asks of it."""
         if criterion := self.criterion:
             got, bar = criterion.loss(test.larger, source), criterion.loss(test.smaller, source)
         else:
             got, bar = test.log_p, self._log_tail(test, action)
-        return got < bar and not tied(got, bar)
+        return side(bar, got)
 
     def bar(self, test: FTest, action: Action, source: Source) -> float | None:
         """The value of F above which the larger model is preferred, where there is one."""

@@ -6,10 +6,11 @@ from math import inf
 from typing import Literal
 
 from reportgen.progress import progress
-from reportgen.selection.rule import Action, Rule, tied
+from reportgen.selection.rule import Action, Rule
 from reportgen.stats.fit import Fit, Source, Undefined, Value
 from reportgen.stats.ftest import FTest, f_test
 from reportgen.stats.space import Space
+from reportgen.stats.ties import Side, precedence, tied
 
 KEPT = 100
 
@@ -46,6 +47,8 @@ class Step:
     """Other terms with the same merit as the first."""
     bar: float | None
     """The F that the first candidate is held to, under an F or p rule."""
+    evidence: Side
+    """Where the evidence for the larger model lies against what the rule asks of it."""
     outcome: Outcome
 
     @property
@@ -126,7 +129,9 @@ class _Walk:
         bar = None if self.rule.criterion else self.rule.bar(best.test, action, self.source)
         value, outcome = self._value(self.current), self._outcome(action, best)
         kept = candidates if (action, outcome) == ("add", "refused") else candidates[:KEPT]
-        step = Step(action, self.current, value, kept, len(candidates), ties, bar, outcome)
+        evidence = self.rule.evidence(best.test, action, self.source)
+        tried = len(candidates)
+        step = Step(action, self.current, value, kept, tried, ties, bar, evidence, outcome)
         self.steps.append(step)
         if step.made:
             self.current = best.after
@@ -161,7 +166,7 @@ class _Walk:
         ranked = sorted(candidates, key=lambda candidate: merit[candidate.index])
         top = merit[ranked[0].index]
         leaders = [c for c in ranked if all(map(tied, merit[c.index], top))]
-        leaders.sort(key=lambda candidate: (candidate.after.p, candidate.after.subset))
+        leaders.sort(key=lambda candidate: precedence(candidate.after))
         return (*leaders, *ranked[len(leaders) :]), tuple(c.term for c in leaders[1:])
 
     def _outcome(self, action: Action, best: Candidate) -> Outcome:

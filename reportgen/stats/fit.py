@@ -10,9 +10,6 @@ from typing import Literal
 Subset = tuple[int, ...]
 """Positions of terms, in column order."""
 
-TIE = 1e-10
-"""Sums of squares whose relative difference is smaller than this are equal but for rounding."""
-
 Reason = Literal[
     "exact_fit",
     "no_residual_df",

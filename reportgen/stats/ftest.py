@@ -5,7 +5,8 @@ from math import exp, inf, log, log1p
 
 from scipy.special import betaincinv, betaln, fdtrc
 
-from reportgen.stats.fit import TIE, Fit, Undefined, Value
+from reportgen.stats.fit import Fit, Undefined, Value
+from reportgen.stats.ties import TIE
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from reportgen.search.kernel.records import (
     SubsetProblem,
 )
 from reportgen.search.kernel.span import has_redundant_term, project_out, span_fixed
-from reportgen.stats.fit import TIE
+from reportgen.stats.ties import TIE
 
 
 @compiled

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 from reportgen.search.results import Winner
 from reportgen.selection.methods import Selection
-from reportgen.selection.rule import tied
 from reportgen.stats.criteria import CRITERIA, mallows_cp, ms_res_at_zero_cp
 from reportgen.stats.fit import Fit, Undefined
 from reportgen.stats.scores import Scores
+from reportgen.stats.ties import tied
 
 NEAR = 1.0
 """Models this close on the scale of AIC are nearly tied: their likelihoods differ by under 1.65."""

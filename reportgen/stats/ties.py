@@ -1,13 +1,32 @@
-"""The order of models, with ties going to the smaller model and then to the earlier columns."""
+"""The tie rule: a tie goes to the smaller model, and then to the one with the earlier columns."""
 
 from collections.abc import Callable, Iterable
-from math import inf, log
-from typing import TypeVar
+from math import inf, isclose, log
+from typing import Literal, TypeVar
 
 from reportgen.stats.criteria import Criterion
-from reportgen.stats.fit import TIE, Fit, Source
+from reportgen.stats.fit import Fit, Source
 
+TIE = 1e-10
+"""Figures whose relative difference is smaller than this are equal but for rounding."""
+
+Side = Literal["below", "tied", "above"]
 Model = TypeVar("Model")
+
+
+def tied(a: float, b: float, floor: float = TIE) -> bool:
+    """A gap under `floor` also ties. Figures with a unit, such as SS_Res, need a floor of 0."""
+    return isclose(a, b, rel_tol=TIE, abs_tol=floor)
+
+
+def side(value: float, bar: float, floor: float = TIE) -> Side:
+    """Say where a value lies against a bar."""
+    return "tied" if tied(value, bar, floor) else "below" if value < bar else "above"
+
+
+def precedence(fit: Fit) -> tuple[object, ...]:
+    """Among tied models, the one with the least of these wins."""
+    return fit.p, fit.size, fit.subset
 
 
 def ranked(
@@ -39,4 +58,4 @@ def by_criterion(
             return criterion.loss(fit, source) + log(factor)
         return criterion.loss(Fit(fit.subset, fit.terms, fit.n, fit.p, fit.ss_res * factor), source)
 
-    return ranked(fits, loss, lambda fit: (fit.p, fit.size, fit.subset), count)
+    return ranked(fits, loss, precedence, count)
