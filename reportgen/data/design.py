@@ -1,7 +1,8 @@
 """The response, the candidate terms and their matrix, on the rows that every model uses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from reportgen.data.structure import Structure
 from reportgen.data.table import Note, Readings, Table
+from reportgen.data.terms.expressions import Factor
+from reportgen.data.terms.gaps import MISSING
 
 
 @dataclass(frozen=True)
@@ -29,14 +32,49 @@ class Variable:
 class Term:
     """What enters or leaves a model as a whole."""
 
-    name: str
-    columns: tuple[str, ...]
-    """The names of its coefficients, such as `rain` or `tillage[Light]`."""
+    factors: tuple[Factor, ...]
+    """What it is the product of: one for a main effect or a power, more for an interaction."""
+    levels: tuple[tuple[str | None, ...], ...]
+    """For each coefficient, the level of each factor, or None for a numeric one."""
+    marked: tuple[Factor, ...]
+    """The numeric factors whose gaps have a coefficient of their own, after those of `levels`."""
     parents: tuple[int, ...]
     """Positions of all candidate terms that hierarchy requires beside it."""
-    variables: tuple[str, ...]
-    """The table's columns that it is made from."""
-    categorical: bool
+
+    @cached_property
+    def name(self) -> str:
+        return ":".join(factor.name for factor in self.factors)
+
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The names of its coefficients, such as `rain` or `tillage[Light]`."""
+        return self._coefficients({factor: factor.name for factor in self.factors}, {})
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """The table's columns that it is made from."""
+        return tuple(dict.fromkeys(name for factor in self.factors for name in factor.variables))
+
+    @property
+    def categorical(self) -> bool:
+        return any(factor.categorical for factor in self.factors)
+
+    def labelled(self, labels: Mapping[str, str]) -> dict[str, str]:
+        """What pages call the term and each of its coefficients, by their names."""
+        words = {factor: factor.labelled(labels) for factor in self.factors}
+        coefficients = zip(self.columns, self._coefficients(words, labels), strict=True)
+        return dict(coefficients) | {self.name: ":".join(words.values())}
+
+    def _coefficients(
+        self, words: Mapping[Factor, str], labels: Mapping[str, str]
+    ) -> tuple[str, ...]:
+        def part(factor: Factor, level: str | None) -> str:
+            if level is None:
+                return words[factor]
+            return labels.get(f"{factor.name}[{level}]", f"{words[factor]}[{level}]")
+
+        cells = (":".join(map(part, self.factors, levels)) for levels in self.levels)
+        return (*cells, *(part(factor, MISSING) for factor in self.marked))
 
 
 @dataclass(frozen=True)
@@ -61,7 +99,7 @@ class Rows:
 class Design:
     """All that the statistics need from the data, and all that the report says about it."""
 
-    response: str
+    response_factor: Factor
     terms: tuple[Term, ...]
     """In column order."""
     forced: tuple[int, ...]
@@ -89,3 +127,14 @@ class Design:
     """Notes that quote the file. They are for the terminal, and not for what gets passed on."""
     possible_codes: tuple[str, ...] = ()
     """The columns that are fitted as slopes, but may be codes for groups."""
+
+    @property
+    def response(self) -> str:
+        return self.response_factor.name
+
+    def labelled(self, labels: Mapping[str, str]) -> dict[str, str]:
+        """What pages call the response, the terms and their coefficients, besides `labels`."""
+        words = {self.response: self.response_factor.labelled(labels)}
+        for term in self.terms:
+            words |= term.labelled(labels)
+        return {name: text for name, text in words.items() if text != name} | dict(labels)

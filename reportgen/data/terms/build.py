@@ -12,7 +12,7 @@ from reportgen.data.kinds.numbers import spell
 from reportgen.data.structure import Structure, find_structure, in_file_order
 from reportgen.data.table import Note, Table, gathered
 from reportgen.data.terms import holdout
-from reportgen.data.terms.candidates import Candidates, choose_candidates, lower_terms, name_of
+from reportgen.data.terms.candidates import Candidates, choose_candidates, lower_terms
 from reportgen.data.terms.coding import Coding
 from reportgen.data.terms.expressions import Array, Factor, evaluate
 from reportgen.data.terms.gaps import Fills, with_missing_level
@@ -54,7 +54,7 @@ def make_design(table: Table, settings: DataSettings) -> Design:
     forced = [i for i, term in enumerate(candidates.terms) if term in candidates.forced]
     incomplete = np.setdiff1d(sample.answered, sample.rows, assume_unique=True)
     return Design(
-        response=candidates.response.name,
+        response_factor=candidates.response,
         terms=terms,
         forced=tuple(sorted({*forced, *(parent for i in forced for parent in terms[i].parents)})),
         rows=rows,
@@ -218,16 +218,7 @@ def _terms(candidates: Candidates, coding: Coding) -> tuple[Term, ...]:
         lower = lower_terms(frozenset(factors)) if coding.settings.hierarchy else []
         return tuple(sorted(positions[term] for term in lower if term in positions))
 
-    return tuple(
-        Term(
-            name_of(factors),
-            coding.column_names(factors),
-            parents(factors),
-            tuple(dict.fromkeys(name for factor in factors for name in factor.variables)),
-            any(factor.categorical for factor in factors),
-        )
-        for factors in coding.terms
-    )
+    return tuple(coding.term(factors, parents(factors)) for factors in coding.terms)
 
 
 def _check_response(table: Table, response: Factor, rows: Rows, intercept: bool) -> None:

@@ -1,6 +1,6 @@
 """Terms to columns of numbers, in the same way for the data and for new rows."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import product
@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.config.design import DataSettings
 from reportgen.data import limits
-from reportgen.data.design import Rows
+from reportgen.data.design import Rows, Term
 from reportgen.data.names import find_column, matches
 from reportgen.data.table import Table
 from reportgen.data.terms.candidates import lower_terms, name_of
@@ -49,15 +49,12 @@ class Coding:
             for term in self.terms
         ]
 
-    def column_names(self, term: tuple[Factor, ...]) -> tuple[str, ...]:
-        names = [
-            [f"{f.name}[{self.levels[f][code]}]" for code in self.coded_levels(f, term)]
-            if f.categorical
-            else [f.name]
-            for f in term
+    def term(self, factors: tuple[Factor, ...], parents: tuple[int, ...]) -> Term:
+        levels: list[Sequence[str | None]] = [
+            self.levels[f][self.coded_levels(f, factors).start :] if f.categorical else [None]
+            for f in factors
         ]
-        markers = (f"{factor.name}[{MISSING}]" for factor in self._marked(term))
-        return (*map(":".join, product(*names)), *markers)
+        return Term(factors, tuple(product(*levels)), tuple(self._marked(factors)), parents)
 
     def _marked(self, term: tuple[Factor, ...]) -> list[Factor]:
         """The factors whose gaps get a column in this term, because no lower term has one."""

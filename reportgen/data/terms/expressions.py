@@ -1,7 +1,9 @@
 """Arithmetic on columns. Nothing is handed to `eval`: a checked tree is walked with numpy."""
 
 import ast
+import re
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,6 +40,8 @@ _OPERATORS: dict[type[ast.AST], np.ufunc] = {
     ast.Eq: np.equal,
     ast.NotEq: np.not_equal,
 }
+_WHOLE_POWER = re.compile(r" \*\* (\d+)(?![\d.e]| \*\*)")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -51,13 +55,15 @@ class Factor:
     tree: ast.expr = field(compare=False)
     """Its names are the table's own, whatever characters those hold."""
     variables: tuple[str, ...] = field(compare=False)
+    wrapped: bool = field(default=False, compare=False)
+    """Whether its name has I() or C() around `tree`."""
 
     @classmethod
     def of(cls, tree: ast.expr, variables: tuple[str, ...], categorical: bool = False) -> "Factor":
         name = tree.id if isinstance(tree, ast.Name) else ast.unparse(tree).replace(" ** ", "^")
         match tree:
             case ast.Call(ast.Name("I" | "C"), [inner]):
-                tree = inner
+                return cls(ast.dump(inner), categorical, name, inner, variables, wrapped=True)
         return cls(ast.dump(tree), categorical, name, tree, variables)
 
     @property
@@ -70,6 +76,21 @@ class Factor:
             case ast.BinOp(_, ast.Pow(), ast.Constant(int(degree))) if degree > 1:
                 return degree
         return 1
+
+    def labelled(self, labels: Mapping[str, str]) -> str:
+        """Its name with labels for columns, and whole powers raised: Rainfall² for rain^2."""
+        if self.name in labels:
+            return labels[self.name]
+        tree = deepcopy(self.tree)
+        functions = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name) and node.id in self.variables and node not in functions:
+                node.id = f"{{{self.variables.index(node.id)}}}"
+        pattern = _WHOLE_POWER.sub(lambda m: m[1].translate(_SUPERSCRIPTS), ast.unparse(tree))
+        text = pattern.replace(" ** ", "^").format(*(labels.get(v, v) for v in self.variables))
+        if self.is_column:
+            return text if self.variables[0] in labels else self.name
+        return f"I({text})" if self.wrapped else text
 
     def raised(self, degree: float) -> "Factor":
         if degree == 1:

@@ -77,8 +77,9 @@ def _plain_slopes(design: Design) -> Iterator[tuple[str, int]]:
     transformed = {
         name
         for term in design.terms
-        for name in term.variables
-        if f":{name}:" not in f":{term.name}:"
+        for factor in term.factors
+        for name in factor.variables
+        if factor.name != name
     }
     position = 0
     for term in design.terms:
