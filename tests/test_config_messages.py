@@ -7,7 +7,7 @@ import pytest
 
 from reportgen import ReportgenError
 from reportgen.config.handout import HandoutSettings, OwnPart, ProblemSettings
-from reportgen.config.handout_givens import GIVENS_BY_KEY, Variable
+from reportgen.config.handout_givens import GIVENS_BY_KEY, SimulatedVariable
 from reportgen.config.report import Settings
 
 PYDANTIC = re.compile(
@@ -21,7 +21,7 @@ SECTIONS = [
     (HandoutSettings, {"problem": [{"part": [{"question": "Why?"}]}]}),
     (ProblemSettings, {"type": "criteria"}),
     (OwnPart, {"question": "Why?"}),
-    (Variable, {"name": "x"}),
+    (SimulatedVariable, {"name": "x"}),
     (GIVENS_BY_KEY["lesson"], {"lesson": "stand_in"}),
     (GIVENS_BY_KEY["ss_res"], {"n": 9, "ss_res": {"none": 2, "x": 1}}),
     (GIVENS_BY_KEY["ss_total"], {"ss_total": 9}),

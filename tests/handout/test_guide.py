@@ -33,7 +33,7 @@ def listed(heading):
         ("Givens from printed figures", handout_givens.FigureGivens),
         ("A printed model", handout_givens.PrintedModel),
         ("Givens from a simulation", handout_givens.SimulatedGivens),
-        ("A simulated variable", handout_givens.Variable),
+        ("A simulated variable", handout_givens.SimulatedVariable),
     ],
 )
 def test_the_reference_lists_every_key_and_no_other(heading, section):

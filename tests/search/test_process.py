@@ -59,10 +59,10 @@ def test_compilation_is_announced_once(caplog):
     assert "Compiling" in caplog.messages[0]
 
 
-@pytest.mark.parametrize("edited", ["search/kernel/vectors.py", "search/rows.py", "basis.py"])
+@pytest.mark.parametrize("edited", ["search/kernel/vectors.py", "search/rows.py", "stats/basis.py"])
 def test_an_edit_to_any_compiled_source_renames_the_cache(tmp_path, edited):
-    stats = Path(jit.__file__).parents[2]
-    copy = shutil.copytree(stats, tmp_path / "stats", ignore=shutil.ignore_patterns("__pycache__"))
+    package = Path(jit.__file__).parents[2]
+    copy = shutil.copytree(package, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
     assert jit.source_digest(copy) in explore.py_func.__qualname__
     (copy / edited).write_text("")
     assert jit.source_digest(copy) not in explore.py_func.__qualname__

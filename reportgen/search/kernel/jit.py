@@ -54,10 +54,10 @@ def entry(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def source_digest(stats: Path) -> str:
+def source_digest(package: Path) -> str:
     """Hash the kernel, and the modules from which it takes constants and functions."""
-    files = sorted(stats.glob("search/kernel/*.py"))
-    files += [stats / name for name in ("basis.py", "fit.py", "observations.py", "search/rows.py")]
+    files = [*sorted(package.glob("search/kernel/*.py")), package / "search/rows.py"]
+    files += [package / f"stats/{name}.py" for name in ("basis", "observations", "ties")]
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 
