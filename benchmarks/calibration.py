@@ -49,7 +49,7 @@ def measure(kind: Kind, sets: int, rng: np.random.Generator) -> Rates:
         inside += [effect.lower <= kind.slope <= effect.upper for effect in effects]
         found, y = report.predict(fresh.drop(columns="y")), fresh.y.to_numpy()
         met = np.average((y - found.predicted) ** 2, weights=fresh.get("w")) ** 0.5
-        errors.append(report.validation.rmse / met)
+        errors += [report.validation.rmse / met] if report.validation else []
         covered.append(pd.Series(y).between(found.lower.array, found.upper.array).mean())
     shares = map(np.mean, (wrong, confirmed, inside))
     return Rates(false_alarms(kind, sets, rng), *shares, np.median(errors), np.mean(covered))

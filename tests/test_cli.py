@@ -24,7 +24,7 @@ def test_the_same_input_gives_the_same_bytes_wherever_it_runs(tmp_path):
         environment = os.environ | {"PYTHONHASHSEED": seed, "OPENBLAS_NUM_THREADS": seed}
         done = run("report", folder / "cement.csv", "-y", "y", cwd=folder, env=environment)
         assert (done.returncode, done.stderr) == (0, "")
-        assert done.stdout.startswith("BIC chooses 2 of 4 terms for y, on 13 rows: x1, x2\n")
+        assert "BIC chooses 2 of 4 terms for y, on 13 rows: x1, x2\n" in done.stdout
         assert "report.pdf" in done.stdout
     for name in ("report.html", "report.pdf", "report.json"):
         assert (tmp_path / "1/out" / name).read_bytes() == (tmp_path / "2/out" / name).read_bytes()

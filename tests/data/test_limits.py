@@ -56,7 +56,7 @@ def test_a_design_past_a_limit_is_refused(frame, terms, words):
 
 
 def test_a_factor_with_too_many_levels_is_no_candidate_by_default():
-    assert kinds(design_of(grouped(1100, g=501))) == ["many_levels"]
+    assert kinds(design_of(grouped(3000, g=501))) == ["many_levels"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on data memory")

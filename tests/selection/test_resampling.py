@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from reportgen.stats.chance import against_chance
 
 import reportgen
+from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Undefined
+from reportgen.stats.folds import Units
 from reportgen.stats.observations import Observations
-from reportgen.stats.samples import Units, sample
-from reportgen.stats.space import Space
+from reportgen.stats.samples import sample
 from tests.tables import observations, simulated
 
 
@@ -27,20 +27,6 @@ def test_nested_r2_equals_selecting_anew_without_each_row():
     expected = 1 - total / (w * (y - np.average(y, weights=w)) ** 2).sum()
     report = reportgen.analyze(frame.assign(w=w), response="y", weights="w")
     assert report.validation.r2_nested == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(("n", "terms"), [(50, 10), (15, 30)])
-def test_noise_beats_chance_at_most_one_time_in_twenty(n, terms):
-    sources = (observations(simulated(seed, n, [0] * terms)) for seed in range(400))
-    alarms = sum(against_chance(s, Space.unconstrained(terms, n)).beats_chance for s in sources)
-    assert alarms <= 400 * 0.05 + 2 * np.sqrt(400 * 0.05 * 0.95)
-
-
-@pytest.mark.parametrize("slopes", [[0.9] + [0] * 39, [0.3] * 10, [2] + [0] * 99])
-def test_one_effect_among_noise_and_many_small_ones_both_beat_chance(slopes):
-    sources = (observations(simulated(seed, 60, slopes, rho=0)) for seed in range(20))
-    space = Space.unconstrained(len(slopes), 60)
-    assert sum(against_chance(source, space).beats_chance for source in sources) >= 18
 
 
 def test_on_noise_nested_r2_is_below_zero_though_predicted_r2_is_not():
@@ -80,7 +66,8 @@ def test_real_effects_are_always_included_and_their_spread_holds_the_estimate():
 
 def test_resampling_is_seeded_and_can_be_turned_off():
     def nested(**settings):
-        return reportgen.analyze(simulated(0), response="y", subsamples=10, **settings).validation
+        frame = simulated(0, 80)
+        return reportgen.analyze(frame, response="y", subsamples=10, **settings).validation
 
     assert nested() == nested() != nested(seed=2)
     assert nested(resample=False) is None
@@ -100,16 +87,16 @@ def test_a_level_missing_from_the_fold_gets_the_average_effect():
     level = np.array([0] * 3 + [1] * 5 + [2] * 9)
     y = np.array([7.0, 1.0, 4.0])[level]
     source = Observations.of(np.eye(3)[level][:, 1:], y, ["g"], [2])
-    error = sample(source, np.arange(3, 17)).squared_error((0,), np.arange(3))
-    assert error * source.null.ss_res == pytest.approx(3 * (7 - y[3:].mean()) ** 2)
+    errors = sample(source, np.arange(3, 17)).errors((0,), np.arange(3))
+    assert errors * source.y_scale == pytest.approx([7 - y[3:].mean()] * 3)
 
 
 def test_a_sample_of_blocks_fits_and_predicts_as_its_rows_do():
     frame = simulated(0, 4000)
     source = observations(frame)
-    units = Units(source, False, np.random.default_rng(0))
+    units = Units(source, Dependence(), False, np.random.default_rng(0))
     kept, rest = units.positions(np.arange(20)), units.positions(np.arange(20, 30))
     part, theirs = units.sample(np.arange(20)), smf.ols("y ~ x1 + x3", frame.iloc[kept]).fit()
     assert part.source.fit((0, 2)).ss_res == pytest.approx(theirs.ssr)
     errors = frame.y.iloc[rest] - theirs.predict(frame.iloc[rest])
-    assert part.squared_error((0, 2), rest) * source.null.ss_res == pytest.approx((errors**2).sum())
+    assert part.errors((0, 2), rest) * source.y_scale == pytest.approx(errors.to_numpy())

@@ -91,7 +91,10 @@ def test_predictions_and_intervals_match_statsmodels(fitted):
         .drop(columns="mean_se")
     )
     ours = report.predict(new.drop(columns="y"))
-    assert ours.iloc[:, :5].to_numpy() == pytest.approx(expected.to_numpy())
+    nominal = ours[["predicted", "nominal_lower", "nominal_upper"]].to_numpy()
+    assert nominal == pytest.approx(expected[["mean", "obs_ci_lower", "obs_ci_upper"]].to_numpy())
+    assert (ours.mean_lower.to_numpy() <= expected.mean_ci_lower.to_numpy() + 1e-9).all()
+    assert (ours.mean_upper.to_numpy() >= expected.mean_ci_upper.to_numpy() - 1e-9).all()
     assert ours.extrapolates.iloc[-1]
 
 

@@ -108,7 +108,7 @@ def _names_units(
     parts = [word for word in words(name) if word not in _TAGS]
     noun = parts[0] if len(parts) == 1 else ""
     if column.dtype != np.float64:
-        coded = all(_CODE.fullmatch(text) for text in column.dropna().unique()[:100])
+        coded = all(_CODE.fullmatch(str(text)) for text in column.dropna().unique()[:100])
         if coded and (noun in _INDIVIDUALS or "id" in parts):
             return len(sizes) > 2
         small = len(sizes) >= MANY_LEVELS and sizes.mean() <= FEW_ROWS_EACH

@@ -1,0 +1,125 @@
+"""How the rows are found to hang together, with no setting."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reportgen
+from benchmarks.kinds_of_rows import grouped, normal, panel, series
+from tests.data import farms
+
+
+def rng(seed=0):
+    return np.random.default_rng(seed)
+
+
+def design_of(frame, **settings):
+    return farms.design_of(frame, "y", **settings)
+
+
+def found(frame, **settings):
+    structure = design_of(frame, **settings).structure
+    return structure.dependence.kind, structure.group, structure.time
+
+
+@pytest.mark.parametrize("text", [False, True])
+@pytest.mark.parametrize("label", ["subject_id", "ID", "Patient", "school_code", "firmId"])
+def test_an_id_that_repeats_makes_groups_and_is_no_candidate(label, text):
+    frame = grouped(6, 0.5, label, text)(rng(), 120).sample(frac=1, random_state=0)
+    design = design_of(frame)
+    assert (design.structure.group, design.structure.dependence.kind) == (label, "groups")
+    assert design.structure.dependence.group_count == frame[label].nunique()
+    assert [term.name for term in design.terms] == list("abcde")
+
+
+def test_an_id_is_found_by_its_values_under_any_name():
+    assert found(grouped(6, 0.8, "zq")(rng(), 180)) == ("groups", "zq", None)
+
+
+@pytest.mark.parametrize("name", ["dose", "age", "school", "rooms"])
+def test_a_measure_whose_values_repeat_makes_no_groups(name):
+    frame = normal()(rng(), 120).assign(**{name: np.sort(rng().integers(1, 13, 120))})
+    frame["y"] += frame[name]
+    assert found(frame) == ("independent", None, None)
+
+
+@pytest.mark.parametrize("written", ["%Y-%m-%d", "%d/%m/%Y", "%b %Y"])
+def test_dates_make_the_same_series_in_any_order(written):
+    frame = series(0.8)(rng(), 60)
+    frame["y"] += frame.b
+    frame["date"] = (pd.to_datetime(frame.date) + pd.Timedelta(days=14)).dt.strftime(written)
+    orders = (frame, frame[::-1], frame.sample(frac=1, random_state=0))
+    reports = [reportgen.analyze(rows, response="y", subsamples=10) for rows in orders]
+    for report in reports:
+        assert report.design.structure.time == "date"
+        assert report.claims.p_values == pytest.approx(reports[0].claims.p_values)
+        assert report.validation.rmse == pytest.approx(reports[0].validation.rmse)
+
+
+def test_an_id_and_years_make_a_panel():
+    assert found(panel(15)(rng(), 150)) == ("panel", "firm", "year")
+
+
+def test_a_year_that_unrelated_rows_share_makes_no_series():
+    frame = normal()(rng(), 200).assign(year=rng().integers(1990, 2010, 200))
+    assert found(frame) == ("independent", None, None)
+
+
+def test_serial_correlation_in_the_files_order_makes_a_series():
+    assert found(series(0.8, dated=False)(rng(), 100)) == ("series", None, None)
+
+
+@pytest.mark.parametrize("keys", [["y"], ["b"], ["kind"], ["kind", "y"], ["kind", "b"]])
+@pytest.mark.parametrize("ascending", [True, False])
+def test_a_sorted_file_is_no_series(keys, ascending):
+    frame = normal()(rng(), 150).assign(kind=rng().choice(list("uvw"), 150))
+    frame["y"] += frame.b + (frame.kind == "v")
+    assert found(frame.sort_values(keys, ascending=ascending))[0] == "independent"
+
+
+def test_settings_override_what_would_be_found():
+    frame = panel(15)(rng(), 150)
+    assert found(frame, time=False) == ("groups", "firm", None)
+    assert found(frame, group=False, time=False) == ("independent", None, None)
+    plain = normal()(rng(), 90).assign(k=np.arange(90) % 9, u=np.arange(90.0))
+    assert found(plain, group="k")[1] == "k"
+    assert found(plain, time="u") == ("series", None, "u")
+
+
+@pytest.mark.parametrize("key", ["group", "time"])
+def test_the_response_cannot_group_or_order_the_rows(key):
+    with pytest.raises(reportgen.ReportgenError, match="is the response"):
+        design_of(normal()(rng(), 30), **{key: "y"})
+
+
+@pytest.mark.parametrize("new_ids", [False, True])
+def test_copies_add_no_evidence(new_ids):
+    frame = normal()(rng(), 40)
+    frame["y"] += 0.8 * frame.b
+    copies = pd.concat([frame] * 3).sample(frac=1, random_state=0)
+    copies = copies.assign(id=np.arange(120) + 1) if new_ids else copies
+    once, thrice = (reportgen.analyze(f, response="y", resample=False) for f in (frame, copies))
+    assert thrice.design.structure.dependence.copy_count == 80
+    assert thrice.chance.joint_p == pytest.approx(once.chance.joint_p)
+    assert thrice.claims.confirmed == once.claims.confirmed == ("b",)
+
+
+@pytest.mark.parametrize(("values", "columns"), [(2, 4), (2, 10), (5, 4), (5, 6), (12, 3)])
+def test_discrete_rows_that_agree_by_coincidence_are_no_copies(values, columns):
+    for seed in range(10):
+        frame = pd.DataFrame(rng(seed).integers(0, values, (300, columns))).add_prefix("q")
+        frame["y"] = frame.q0 + rng(seed + 99).integers(0, 3, 300)
+        assert design_of(frame).structure.dependence.copy_count == 0
+
+
+def test_a_holdout_takes_whole_groups():
+    frame = grouped(6, 0.5, "subject")(rng(), 120)
+    design = design_of(frame, holdout=0.25)
+    trained, tested = (set(frame.subject[r.numbers - 1]) for r in (design.rows, design.held_out))
+    assert tested
+    assert trained.isdisjoint(tested)
+
+
+def test_a_holdout_takes_the_end_of_a_series_that_is_saved_newest_first():
+    design = design_of(series(0.8)(rng(), 80)[::-1], holdout=0.25)
+    assert sorted(design.held_out.numbers) == list(range(1, 21))
