@@ -10,6 +10,7 @@ from reportgen.api.ledger import with_notes
 from reportgen.api.report import Report
 from reportgen.api.tables import Data, as_table
 from reportgen.config.base import read_toml
+from reportgen.config.overrides import overridden
 from reportgen.config.report import Settings
 from reportgen.data import Table
 from reportgen.errors import ReportgenError
@@ -36,7 +37,7 @@ def load_settings(path: Path, /, **overrides: object) -> Settings:
         values, config = {"data": path, **overrides}, None
     else:
         here = {k: Path(str(v)).absolute() for k, v in overrides.items() if k in PATH_KEYS and v}
-        values, config = read_toml(path) | overrides | here, path
+        values, config = overridden(read_toml(path), overrides | here), path
     if "response" not in values:
         raise ReportgenError(
             "Which column is the response?\nName it with -y, or as `response` in a config."

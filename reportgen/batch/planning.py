@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reportgen.batch.jobs import INDEX, SUMMARY, Job
 from reportgen.config.base import read_toml
+from reportgen.config.overrides import Additions, overridden
 from reportgen.config.report import Settings
 from reportgen.errors import ReportgenError, WrongUsage
 from reportgen.files.names import short_labels, unique_names
@@ -79,7 +80,7 @@ def _shared_settings(values: Values, config: Path | None) -> Values:
         key: value.absolute() if isinstance(value, Path) else value
         for key, value in settings
         if key in values and key != "data"
-    }
+    } | {key: value for key, value in values.items() if isinstance(value, Additions)}
 
 
 def _for_each_response(
@@ -97,7 +98,7 @@ def _settings(source: Path, defaults: Values, overrides: Values) -> Settings | F
     config = source if _is_config(source) else None
     try:
         own = read_toml(config) if config else {"data": source}
-        settings = Settings.of({**defaults, **own, **overrides}, config)
+        settings = Settings.of(overridden({**defaults, **own}, overrides), config)
     except ReportgenError as error:
         return Failure.of(error)
     if settings.data is None:

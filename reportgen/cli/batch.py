@@ -12,6 +12,7 @@ from reportgen.cli.options import (
     out_option,
     resample_option,
     sheet_option,
+    term_options,
     time_option,
 )
 from reportgen.progress import log
@@ -42,6 +43,7 @@ PATH = click.Path(path_type=Path, readable=False)
 )
 @click.option("--scheduler", "executor", metavar="ADDRESS", help="Run the jobs on a Dask cluster.")
 @sheet_option
+@term_options
 @group_option
 @time_option
 @resample_option

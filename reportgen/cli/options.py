@@ -1,8 +1,15 @@
 """Options that several commands share."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
+
+from reportgen.config.overrides import Additions
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
@@ -33,3 +40,39 @@ resample_option = click.option(
     default=None,
     help="Cross-validate and measure stability.  [default: on]",
 )
+
+
+def _names(_context: click.Context, _option: click.Parameter, texts: list[str]) -> Additions | None:
+    """a,b is two names. A comma before a space, in brackets or in backticks belongs to its name."""
+    names = []
+    for text in texts:
+        name, depth = "", 0
+        for piece in re.findall(r"`[^`]*`|, |.", text, re.DOTALL):
+            depth += (piece == "(") - (piece == ")")
+            if piece == "," and depth <= 0:
+                names.append(name)
+                name = ""
+            else:
+                name += piece
+        names.append(name)
+    return Additions(re.sub(r"^`([^`]*)`$", r"\1", name) for name in names if name) or None
+
+
+def term_options(command: Command) -> Command:
+    lists = {
+        "--include": ("TERM", "Force a term into every model."),
+        "--exclude": ("TERM", "Leave a column or a term out."),
+        "--categorical": ("NAME", "Read a column of numbers as a factor."),
+    }
+    command = click.option(
+        "--choose",
+        metavar="METHOD",
+        help="The criterion or procedure that picks the model, such as aic or stepwise.  "
+        "[default: bic, or ebic for many candidates]",
+    )(command)
+    for flag, (metavar, text) in reversed(lists.items()):
+        help_text = f"{text} Repeat it, or list several as a,b."
+        command = click.option(
+            flag, metavar=metavar, multiple=True, callback=_names, help=help_text
+        )(command)
+    return command

@@ -13,6 +13,7 @@ from reportgen.cli.options import (
     out_option,
     resample_option,
     sheet_option,
+    term_options,
     time_option,
 )
 
@@ -26,6 +27,7 @@ from reportgen.cli.options import (
 @click.option("--test", type=FILE, help="Rows to test each method's model on.")
 @click.option("--holdout", type=float, metavar="SHARE", help="Keep this share of rows for testing.")
 @click.option("--predict", type=FILE, help="New rows to predict, into predictions.csv.")
+@term_options
 @group_option
 @time_option
 @resample_option
@@ -33,12 +35,14 @@ from reportgen.cli.options import (
 def report(source: Path, out: Path, formats: str | None, force: bool, **options: object) -> None:
     """Write a variable-selection report for a data file or a config.
 
-    Options override the config. DATA may be - for standard input.
+    Options override the config, but --include, --exclude and --categorical add to its lists.
+    DATA may be - for standard input.
 
     \b
     Examples:
       reportgen report farms.csv -y yield
       reportgen report farms.xlsx -y "log(yield)" -f html -o farms
+      reportgen report farms.csv -y yield --include rain --exclude slope,area --choose aic
       reportgen report farms.toml --predict next-year.csv
     """
     from concurrent.futures import ThreadPoolExecutor

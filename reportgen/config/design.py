@@ -18,6 +18,14 @@ ColumnOrNone = Annotated[str | Literal[False] | None, BeforeValidator(_column_or
 """The name of a column; false where there is none; or None, to have it looked for."""
 
 
+def _as_level(value: object) -> object:
+    return str(value) if isinstance(value, int | float) else value
+
+
+Level = Annotated[str, BeforeValidator(_as_level)]
+"""A level of a factor, which may be written as a number, or as true or false."""
+
+
 class DataSettings(ReadingSettings):
     """How a table becomes a response and candidate terms."""
 
@@ -28,6 +36,9 @@ class DataSettings(ReadingSettings):
     )
     include: Names = Field((), description="Terms forced into every model.")
     exclude: Names = Field((), description="Columns or terms that are not candidates.")
+    baseline: dict[str, Level] = Field(
+        {}, description="For each factor, the level that its others are set against."
+    )
     weights: str | None = Field(None, description="A column of weights for least squares.")
     group: ColumnOrNone = Field(
         None, description="The column that groups the rows, or false. By default it is found."

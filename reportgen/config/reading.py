@@ -57,6 +57,9 @@ class ReadingSettings(Section):
     numeric: Names = Field(
         (), description="Columns that are measurements, though they look like codes or times."
     )
+    dummies: dict[str, Annotated[Names, Field(min_length=1)]] = Field(
+        {}, description="For each factor that the file holds as columns of 0 and 1, those columns."
+    )
     row_labels: str | None = Field(
         None, description="The column that names the rows on the pages. By default, their numbers."
     )

@@ -47,6 +47,7 @@ def find_column(table: Table, name: str) -> str:
     columns = table.columns
     found = matches(name, columns)
     if not found:
+        _refuse_dummy(table, name)
         raise ReportgenError(
             f'{table.name} has no column "{shorten(name)}". {nearest(name, columns)}'
         )
@@ -56,3 +57,12 @@ def find_column(table: Table, name: str) -> str:
             "Spell it as the file does."
         )
     return found[0]
+
+
+def _refuse_dummy(table: Table, name: str) -> None:
+    for factor, reading in table.readings.items():
+        if matches(name, reading.dummies):
+            raise ReportgenError(
+                f"`dummies` makes column {name} of {table.name} a level of {factor}.\n"
+                f"Name {factor} in its place, or take it out of `dummies`."
+            )

@@ -12,19 +12,22 @@ from reportgen.data.design import Design, Rows
 from reportgen.data.names import all_matches, find_column, matches
 from reportgen.data.table import Note, Table
 from reportgen.data.terms import build
+from reportgen.data.terms.baselines import refuse_numeric_baselines
 from reportgen.data.terms.formula import Formulas
 from reportgen.data.terms.group_codes import judge_codes
 from reportgen.data.terms.values import as_measured
 
 
 def make_design(table: Table, settings: DataSettings) -> Design:
-    for name in (*settings.numeric, *settings.missing_in):
+    dummies = [name for reading in table.readings.values() for name in reading.dummies]
+    for name in (*settings.numeric, *(n for n in settings.missing_in if not matches(n, dummies))):
         find_column(table, name)
     hidden = privacy.excluded_columns(table, settings)
     label = privacy.label_column(table, settings, hidden)
     if label and label not in table.roles and _only_labels(table, label, settings):
         table = replace(table, roles=table.roles | {label: "name"})
     design = _with_groups_as_factors(with_measured_response(table, settings.response), settings)
+    refuse_numeric_baselines(table, design, settings)
     naming = privacy.naming_column(table, hidden)
     used = {variable.name for variable in design.variables}
     return replace(

@@ -18,6 +18,7 @@ from reportgen.data import limits
 from reportgen.data.cells import Cells, ReadOptions
 from reportgen.data.kinds import columns, labelled, roles
 from reportgen.data.kinds.columns import Column
+from reportgen.data.kinds.dummies import with_dummies_joined
 from reportgen.data.kinds.totals import find_totals
 from reportgen.data.names import all_matches
 from reportgen.data.sources import frames
@@ -88,10 +89,12 @@ def _table(cells: Cells, request: ReadOptions, path: Path | None, checksum: str)
     if request.settings.drop_totals and (totals := find_totals(cells, typed)).any():
         cells, rows = cells.noting("totals", totals).without(totals), rows[~totals]
         typed = _typed(cells, request)
+    typed = with_dummies_joined(typed, cells, request)
     declared = all_matches([*request.settings.categorical, *request.settings.numeric], typed)
+    declared |= {name for name, column in typed.items() if column.reading.dummies}
     faults = {name: column.fault for name, column in typed.items() if column.fault}
     found = {name: _role(name, typed[name], cells) for name in typed if name not in declared}
-    mendable = [name for name in faults if not found.get(name)]
+    mendable = [name for name in faults if not (found.get(name) or typed[name].reading.dummies)]
     return Table(
         pd.DataFrame({name: column.values for name, column in typed.items()}, copy=False),
         rows,
@@ -109,9 +112,14 @@ def _table(cells: Cells, request: ReadOptions, path: Path | None, checksum: str)
 def part_of(table: Table, inside: NDArray[np.bool_], settings: ReadingSettings) -> Table:
     """Some of the rows, under their own numbers. A bad cell is the fault of its own part alone."""
     frame = table.frame[inside].reset_index(drop=True)
+    absent = {}
     for name in frame.select_dtypes("category"):
+        every_level = frame[name].cat.categories
         frame[name] = frame[name].cat.remove_unused_categories()
-    part = replace(table, frame=frame, rows=table.rows[inside], faulty_cells=None)
+        if len(every_level) <= limits.LEVELS.most and name not in table.roles:
+            absent[str(name)] = tuple(every_level.difference(frame[name].cat.categories))
+    rows = table.rows[inside]
+    part = replace(table, frame=frame, rows=rows, faulty_cells=None, absent_levels=absent)
     if table.faulty_cells is None or not inside.any():
         return part
     typed = _typed(

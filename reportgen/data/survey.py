@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.config.design import DataSettings
 from reportgen.config.reading import ReadingSettings
 from reportgen.data.design import Design
+from reportgen.data.kinds.dummies import likely_dummies
 from reportgen.data.names import fold
 from reportgen.data.prepare import make_design
 from reportgen.data.privacy import naming_column
@@ -26,6 +27,8 @@ class Survey:
     """Numeric candidates that may be codes for groups."""
     recoded: tuple[str, ...]
     """Numeric columns that the data show to be such codes."""
+    dummies: dict[str, list[str]]
+    """Sets of columns that seem to be the dummies of one factor."""
     row_names: str | None
     """The column to offer for `row_labels`."""
     faults: dict[str, str]
@@ -40,7 +43,8 @@ def survey(path: Path, response: str | None, sheet: str | None) -> Survey:
     factors = [variable.name for variable in design.variables if variable.levels]
     recoded = tuple(name for name in factors if table.frame[name].dtype == np.float64)
     row_names = naming_column(table, hidden=faults)
-    return Survey(design.response, design, design.possible_codes, recoded, row_names, faults)
+    codes, dummies = design.possible_codes, dict(likely_dummies(table))
+    return Survey(design.response, design, codes, recoded, dummies, row_names, faults)
 
 
 def _likely_response(table: Table) -> str:

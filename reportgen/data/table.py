@@ -72,6 +72,8 @@ class Reading:
     """The levels, such as a dash, that would be marks for a missing value in another column."""
     label: str = ""
     """The file's own description of the column."""
+    dummies: Mapping[str, str] = field(default_factory=dict)
+    """The file's dummy columns that were joined to make this one, and the level of each."""
 
     @property
     def codes(self) -> dict[str, float]:
@@ -103,6 +105,8 @@ class Table:
     readings: Readings = field(default_factory=dict)
     faulty_cells: "Cells | None" = None
     """Those of the candidates in `faults`, so that a part of the table can be judged on its own."""
+    absent_levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Where this is a part of a table, each factor's levels that only the other parts have."""
 
     @property
     def columns(self) -> list[str]:

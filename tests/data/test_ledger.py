@@ -39,6 +39,9 @@ FACTS = {
     "held_out": {"rows": 6, "total": 24, "way": "groups"},
     "unseen_levels": {"rows": (7,)},
     "group": COLUMNS,
+    "dummies": {"column": "a", "dummies": ("b", "c"), "zero_rows": 4},
+    "rare_baseline": {"column": "a", "level": "b", "count": 1, "baseline": "c"},
+    "absent_baseline": {"column": "a", "level": "b", "baseline": "c"},
     "kept_gaps": {"count": 5, "total": 9, "costly": ("a",), "counts": (5,)},
 }
 

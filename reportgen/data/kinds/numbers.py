@@ -240,3 +240,8 @@ def _form(shape: str) -> Form | None:
         marks=marks,
         decimals=decimals,
     )
+
+
+def text_of(value: str | float) -> str:
+    """A cell of a column of levels or of numbers, as text."""
+    return value if isinstance(value, str) else spell(value)

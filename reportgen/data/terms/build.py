@@ -12,12 +12,13 @@ from reportgen.data.kinds.numbers import spell
 from reportgen.data.structure import Structure, find_structure, in_file_order
 from reportgen.data.table import Note, Table, gathered
 from reportgen.data.terms import holdout
+from reportgen.data.terms.baselines import Levels, levels_of
 from reportgen.data.terms.candidates import Candidates, choose_candidates, lower_terms
 from reportgen.data.terms.coding import Coding
 from reportgen.data.terms.expressions import Array, Factor, evaluate
-from reportgen.data.terms.gaps import Fills, with_missing_level
+from reportgen.data.terms.gaps import Fills
 from reportgen.data.terms.sample import UsableRows, usable_rows
-from reportgen.data.terms.values import Positions, evaluated, level_counts, numbers_of
+from reportgen.data.terms.values import Positions, evaluated, numbers_of
 from reportgen.errors import ReportgenError
 from reportgen.stats.dependence import Dependence
 from reportgen.stats.standardise import STORED_PRECISION
@@ -50,6 +51,7 @@ def make_design(table: Table, settings: DataSettings) -> Design:
         notes.append(Note("held_out", {"rows": int(tested.sum()), "total": used, "way": way}))
         if unseen := np.setdiff1d(sample.rows[tested], testing).tolist():
             notes.append(Note("unseen_levels", {"rows": tuple(table.rows[unseen].tolist())}))
+    notes += [each.note for each in levels.values() if each.note]
     terms = _terms(candidates, coding)
     forced = [i for i, term in enumerate(candidates.terms) if term in candidates.forced]
     incomplete = np.setdiff1d(sample.answered, sample.rows, assume_unique=True)
@@ -95,13 +97,14 @@ def _coding(
     sample: UsableRows,
     rows: Positions,
     settings: DataSettings,
-) -> tuple[Coding, dict[Factor, dict[str, int]]]:
+) -> tuple[Coding, dict[Factor, Levels]]:
     """The coding that these training rows give, and the count of each level among them."""
-    levels = {
-        factor: with_missing_level(level_counts(table, factor.variables[0], rows), len(rows))
+    found = {
+        factor: levels_of(table, factor.variables[0], rows, settings)
         for factor in candidates.factors
         if factor.categorical
     }
+    levels = {factor: each.counts for factor, each in found.items()}
     for factor in (factor for factor, counts in levels.items() if len(counts) < 2):
         raise ReportgenError(
             f"{factor.name} has only one level in the rows that `holdout` leaves for training.\n"
@@ -116,7 +119,7 @@ def _coding(
         settings,
     )
     coding.check_size(len(sample.rows))
-    return coding, levels
+    return coding, found
 
 
 def _check_columns(table: Table, candidates: Candidates) -> None:
@@ -249,9 +252,9 @@ def _date_notes(table: Table, candidates: Candidates) -> list[Note]:
 
 
 def _variables(
-    table: Table, candidates: Candidates, levels: dict[Factor, dict[str, int]], rows: Positions
+    table: Table, candidates: Candidates, levels: dict[Factor, Levels], rows: Positions
 ) -> tuple[Variable, ...]:
-    counts = {factor.variables[0]: counted for factor, counted in levels.items()}
+    counts = {factor.variables[0]: each.counts for factor, each in levels.items()}
 
     def summary(name: str) -> Variable:
         role: Literal["response", "predictor", "weights"] = "predictor"
@@ -259,12 +262,12 @@ def _variables(
             role = "response" if name in candidates.response.variables else "weights"
         if name in counts:
             return Variable(name, role, counts[name])
-        return Variable(name, role, None, *_spread(numbers_of(table, name, rows)))
+        return Variable(name, role, None, *_summary(numbers_of(table, name, rows)))
 
     return tuple(map(summary, candidates.variables))
 
 
-def _spread(values: Array) -> tuple[float, float, float, float]:
+def _summary(values: Array) -> tuple[float, float, float, float]:
     """Minimum, mean, maximum and standard deviation, scaled so that no square overflows."""
     values = values[~np.isnan(values)] if np.isnan(values).any() else values
     if len(values) < 2:

@@ -10,7 +10,8 @@ from reportgen.config.reading import ReadingSettings
 from reportgen.data import limits
 from reportgen.data.kinds import durations, labelled, levels, marks
 from reportgen.data.kinds.dates import are_dates, as_days
-from reportgen.data.kinds.numbers import spell
+from reportgen.data.kinds.dummies import OTHER
+from reportgen.data.kinds.numbers import spell, text_of
 from reportgen.data.names import shorten, tidy
 from reportgen.data.table import Table
 from reportgen.data.terms.expressions import Array, Factor, evaluate
@@ -48,7 +49,7 @@ def as_measured(table: Table, name: str) -> Array | None:
     column, reading = table.frame[name], table.readings.get(name)
     if column.dtype == np.float64 or name in table.faults or not column.count():
         return None
-    texts = list(map(_text, column.cat.categories))
+    texts = list(map(text_of, column.cat.categories))
     if reading and reading.value_labels:
         numbers = labelled.codes_of(texts, reading)
     else:
@@ -77,14 +78,16 @@ def evaluated(table: Table, factor: Factor, rows: Positions) -> Array:
 
 
 def level_counts(table: Table, name: str, rows: Positions) -> dict[str, int]:
-    """The levels that occur on these rows, baseline first."""
+    """The levels that occur on these rows, in their natural order."""
     codes, distinct = _distinct(table, name, rows)
     limits.LEVELS.check(len(distinct), f"Column {name}")
-    texts = list(map(_text, distinct))
+    texts = list(map(text_of, distinct))
     counts = dict(zip(texts, np.bincount(codes[codes >= 0]).tolist(), strict=True))
     ordered = levels.in_order(texts)
     if (reading := table.readings.get(name)) and (by_label := reading.codes):
         ordered.sort(key=lambda level: by_label[level] if level in by_label else float(level))
+    elif reading and reading.dummies:
+        ordered = [level for level in (OTHER, *reading.dummies.values()) if level in counts]
     return {level: counts[level] for level in ordered}
 
 
@@ -92,12 +95,14 @@ def level_codes(
     table: Table, name: str, rows: Positions, known: Sequence[str], settings: ReadingSettings
 ) -> Positions:
     """Each row's position among the known levels, or -1 where it is missing."""
+    if name in table.faults and table.readings[name].dummies:
+        raise ReportgenError(table.faults[name])
     codes, distinct = _distinct(table, name, rows)
     positions = {level: position for position, level in enumerate(known)}
     moves = []
     for code, value in enumerate(distinct):
-        text = tidy(_text(value))
-        level = text if text in positions else _same_level(text, known)
+        text = tidy(text_of(value))
+        level = text if text in positions else same_level(text, known)
         if level is None and text not in marks.among_numbers(settings):
             raise ReportgenError(
                 f"{table.name}, data row {table.rows[rows[(codes == code).argmax()]]}: column "
@@ -110,7 +115,7 @@ def level_codes(
 
 def has_level(table: Table, name: str, rows: Positions, known: Sequence[str]) -> NDArray[np.bool_]:
     codes, distinct = _distinct(table, name, rows)
-    return np.array([*(_text(value) in known for value in distinct), False])[codes]
+    return np.array([*(text_of(value) in known for value in distinct), False])[codes]
 
 
 def _distinct(table: Table, name: str, rows: Positions) -> tuple[Positions, list[str | float]]:
@@ -118,11 +123,7 @@ def _distinct(table: Table, name: str, rows: Positions) -> tuple[Positions, list
     return codes, distinct.tolist()
 
 
-def _text(value: str | float) -> str:
-    return value if isinstance(value, str) else spell(value)
-
-
-def _same_level(text: str, known: Sequence[str]) -> str | None:
+def same_level(text: str, known: Sequence[str]) -> str | None:
     """The level that is this word in another case, or this number in another spelling."""
     number = marks.as_numbers([text.replace(",", ".")])
     same = [
