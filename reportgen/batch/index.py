@@ -16,6 +16,7 @@ from reportgen.render.environment import render
 from reportgen.render.names import Names
 from reportgen.render.pages import page
 from reportgen.render.plots import plot_style
+from reportgen.render.semantic import Attachments
 from reportgen.render.spreadsheet import to_csv
 
 
@@ -37,7 +38,7 @@ def index_page(entries: Sequence[Entry]) -> bytes:
         **{key: v for key in LookSettings.model_fields if (v := _common(settings, key))}
     )
     names = Names(_common(settings, "labels") or {})
-    picture = ChoiceGrid.of(headlines)
+    picture, attachments = ChoiceGrid.of(headlines), Attachments()
     context = {
         "entries": entries,
         "headlines": list(headlines.values()),
@@ -45,14 +46,13 @@ def index_page(entries: Sequence[Entry]) -> bytes:
         "failures": by_cause(entries),
         "agreement": _agreement(list(headlines.values())) if headlines else None,
         "picture": picture,
+        "attachments": attachments,
         "plot": partial(choices, picture, names, look.accent),
     }
     title = look.title or render("batch/title.txt", look, names, **context).strip()
     with plot_style(look.templates):
-        html = page(
-            "batch/index.html", look, "screen", title, names, ["batch/index.css"], **context
-        )
-    return html.encode()
+        body = render("batch/index.html", look, names, medium="screen", title=title, **context)
+    return page(body, attachments, look, "screen", title, ["batch/index.css"]).encode()
 
 
 def _common(settings: Sequence[object], key: str) -> Any:

@@ -1,11 +1,9 @@
 """A variant as a sheet, a key, a practice page, data files and rows of answers."""
 
 import re
-from base64 import b64encode
 from codecs import BOM_UTF8
 from decimal import Decimal
 from functools import cache, cached_property
-from html import unescape
 
 import pandas as pd
 from markupsafe import Markup
@@ -16,11 +14,11 @@ from reportgen.handout.variant import Variant, inside
 from reportgen.handout.wording import Question, Worked, prose_for, word_question, word_solutions
 from reportgen.render.environment import render
 from reportgen.render.pages import Medium, page
+from reportgen.render.semantic import Attachments, as_text
 from reportgen.render.spreadsheet import to_csv
 
 ANSWER_COLUMNS = ("id", "name", "problem", "part", "quantity", "answer", "tolerance", "marks")
 NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?")
-FILE_LINK = re.compile(r'<a class="file">([\w.-]+)</a>')
 
 
 class Documents:
@@ -31,19 +29,32 @@ class Documents:
         self.solutions = cache(self._solutions)
 
     def sheet(self) -> str:
-        return self._page("sheet", "print", solutions=[])
+        return self._page("sheet", "print")
 
     def key(self) -> str:
-        return self._page("key", "print", self.solutions("print"))
+        return self._page("key", "print")
 
     def practice(self) -> str:
-        """The practice page, with the data files embedded in its links."""
+        return self._page("practice", "screen")
 
-        def link(match: re.Match[str]) -> str:
-            url = "data:text/csv;base64," + b64encode(self.data_files[match[1]]).decode()
-            return f'<a class="file" download="{match[1]}" href="{url}">{match[1]}</a>'
+    def body(self, kind: str, medium: Medium) -> str:
+        """The plain HTML of a "sheet", a "key" or a "practice" page."""
+        return render(
+            "handout/document.html",
+            self.settings,
+            kind=kind,
+            medium=medium,
+            title=self.title(kind),
+            student=self.variant.student,
+            front=self.front,
+            questions=self.questions,
+            same_data=self._same_data(),
+            solutions=[] if kind == "sheet" else self.solutions(medium),
+        )
 
-        return FILE_LINK.sub(link, self._page("practice", "screen", self.solutions("screen")))
+    @cached_property
+    def attachments(self) -> Attachments:
+        return Attachments(self.data_files)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -76,33 +87,25 @@ class Documents:
                     result: tuple[object, object] = (
                         (float(f"{answer.value:.12g}"), answer.tolerance)
                         if isinstance(answer, Numeric)
-                        else (plain(marked.options[answer.correct]), "")
+                        else (as_text(marked.options[answer.correct]), "")
                     )
                     place = (student.id, student.name, question.number, part.letter)
-                    rows.append((*place, plain(marked.prompt), *result, marks))
+                    rows.append((*place, as_text(marked.prompt), *result, marks))
         return rows
 
     def _solutions(self, medium: Medium) -> list[list[Worked]]:
-        return [word_solutions(self.variant, problem, medium) for problem in self.variant.problems]
+        problems = self.variant.problems
+        return [word_solutions(self.variant, each, medium, self.attachments) for each in problems]
 
-    def _page(self, kind: str, medium: Medium, solutions: list[list[Worked]]) -> str:
-        return page(
-            "handout/document.html",
-            self.settings,
-            medium,
-            self.title(kind),
-            None,
-            ["handout/handout.css", f"handout/{medium}.css"],
-            kind=kind,
-            student=self.variant.student,
-            front=self.front,
-            questions=self.questions,
-            solutions=solutions,
-        )
+    def _same_data(self) -> dict[int, int]:
+        """For each problem whose data file was described before, the number of that problem."""
+        first = {question.file: question.number for question in reversed(self.questions)}
+        later = (each for each in self.questions if each.file and first[each.file] != each.number)
+        return {question.number: first[question.file] for question in later}
 
-
-def plain(html: str) -> str:
-    return " ".join(unescape(re.sub("<[^>]*>", "", html)).split())
+    def _page(self, kind: str, medium: Medium) -> str:
+        body, styles = self.body(kind, medium), ["handout/handout.css", f"handout/{medium}.css"]
+        return page(body, self.attachments, self.settings, medium, self.title(kind), styles)
 
 
 def _csv(data: Data) -> bytes:

@@ -6,19 +6,17 @@ with one question for each variant, so that a quiz can draw one at random.
 
 import re
 from base64 import b64encode
-from html import escape, unescape
+from html import escape
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from reportgen.handout.answers import Numeric
-from reportgen.handout.documents import FILE_LINK, Documents, plain
+from reportgen.handout.documents import Documents
 from reportgen.handout.wording import Marked, Part, Question, Worked
 from reportgen.render.environment import render
+from reportgen.render.semantic import Attachments, as_text, finish
 
 OPENING, CLOSING = b'<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n', b"</quiz>\n"
 
-_FORMULA = re.compile(r'<span class="math( display)?[^"]*" data-tex="([^"]*)">')
-_SPAN_EDGE = re.compile("</?span")
-_IMAGE = re.compile(r'src="data:image/svg\+xml;base64,([^"]*)"')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _CELL = re.compile(r'<(t[dh])\b([^>]*?)(?: style="[^"]*")?>')
 
@@ -54,13 +52,13 @@ def _question(
     element = Element(
         "question", type="numerical" if isinstance(answer, Numeric) else "multichoice"
     )
-    topic = plain(marked.prompt or question.title)
+    topic = as_text(marked.prompt or question.title)
     _text(element, "name", " ".join(filter(None, [label, topic, student.id and f"({student.id})"])))
     pieces = {"question": question, "part": part, "marked": marked}
     background = documents.front["background"]
     text = render("handout/moodle.html", documents.settings, None, background=background, **pieces)
-    _html(element, "questiontext", text, documents.data_files)
-    _html(element, "generalfeedback", worked.solution, {})
+    _html(element, "questiontext", text, documents.attachments)
+    _html(element, "generalfeedback", worked.solution, documents.attachments)
     SubElement(element, "defaultgrade").text = f"{part.marks / len(worked.answers):.7g}"
     if isinstance(answer, Numeric):
         right = _text(element, "answer", f"{answer.value:.12g}", fraction="100")
@@ -69,7 +67,8 @@ def _question(
     for tag, value in {"single": "true", "shuffleanswers": "0", "answernumbering": "ABCD"}.items():
         SubElement(element, tag).text = value
     for at, option in enumerate(marked.options):
-        _html(element, "answer", option, {}).set("fraction", "100" if at == answer.correct else "0")
+        choice = _html(element, "answer", option, documents.attachments)
+        choice.set("fraction", "100" if at == answer.correct else "0")
     return element
 
 
@@ -79,39 +78,34 @@ def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
     return element
 
 
-def _html(parent: Element, tag: str, html: str, data_files: dict[str, bytes]) -> Element:
+def _html(parent: Element, tag: str, html: str, attachments: Attachments) -> Element:
     """Plots and data go along as files, which the text names by Moodle's own prefix."""
-    files: dict[str, str] = {}
+    files: dict[str, bytes] = {}
 
-    def image(match: re.Match[str]) -> str:
-        files[name := f"plot-{len(files) + 1}.svg"] = match[1]
-        return f'src="@@PLUGINFILE@@/{name}"'
+    def plot(name: str, alt: str) -> str:
+        files[file := f"plot-{len(files) + 1}.svg"] = attachments.plots[name].svg.encode()
+        return f'<img src="@@PLUGINFILE@@/{file}" alt="{escape(alt)}">'
 
-    def link(match: re.Match[str]) -> str:
-        files[match[1]] = b64encode(data_files[match[1]]).decode()
-        return f'<a href="@@PLUGINFILE@@/{match[1]}">{match[1]}</a>'
+    def link(name: str) -> str:
+        files[name] = attachments.files[name]
+        return f'<a href="@@PLUGINFILE@@/{name}">{name}</a>'
 
-    html = FILE_LINK.sub(link, _IMAGE.sub(image, _for_mathjax(str(html))))
-    html = _CELL.sub(r'<\1\2 style="padding:0.1em 0.6em">', html)
-    element = _text(parent, tag, html.strip(), format="html")
+    html = finish(html, formula=_for_mathjax, plot=plot, file=link, rest=_without_our_css)
+    element = _text(parent, tag, str(html).strip(), format="html")
     for name, content in files.items():
-        SubElement(element, "file", name=name, path="/", encoding="base64").text = content
+        file = SubElement(element, "file", name=name, path="/", encoding="base64")
+        file.text = b64encode(content).decode()
     return element
 
 
-def _for_mathjax(html: str) -> str:
-    """Moodle has neither our fonts nor our CSS, but it typesets LaTeX."""
-    pieces, end = [], 0
-    for formula in _FORMULA.finditer(html):
-        latex = escape(_portable(unescape(formula[2])), quote=False)
-        pieces += [html[end : formula.start()], rf"\[{latex}\]" if formula[1] else rf"\({latex}\)"]
-        depth = 0
-        for edge in _SPAN_EDGE.finditer(html, formula.start()):
-            depth += -1 if "/" in edge[0] else 1
-            if depth == 0:
-                end = edge.end() + 1
-                break
-    return "".join([*pieces, html[end:]])
+def _without_our_css(html: str) -> str:
+    return _CELL.sub(r'<\1\2 style="padding:0.1em 0.6em">', html)
+
+
+def _for_mathjax(latex: str, display: bool) -> str:
+    """Moodle has none of our fonts, but it typesets LaTeX."""
+    latex = escape(_portable(latex), quote=False)
+    return rf"\[{latex}\]" if display else rf"\({latex}\)"
 
 
 def _portable(latex: str) -> str:

@@ -19,6 +19,7 @@ from reportgen.handout.values import Values
 from reportgen.render.mathematics import typeset
 from reportgen.render.names import Names, series
 from reportgen.render.numbers import Figures, Format
+from reportgen.render.semantic import formula
 from reportgen.stats.fit import Undefined
 
 MOST_VALUES = 2000
@@ -114,7 +115,10 @@ def _parser() -> MarkdownIt:
 
 def _formula(renderer: object, tokens: Sequence[Token], at: int, options: object, env: Any) -> str:
     latex = _SLOT.sub(lambda match: env["shown"][int(match[1])].tex, tokens[at].content)
-    return str(typeset(latex.strip(), _IS_DISPLAY[tokens[at].type]))
+    display = _IS_DISPLAY[tokens[at].type]
+    # A fault is told now, while its problem is known. The page reuses the work.
+    typeset(latex.strip(), display)
+    return str(formula(latex, display))
 
 
 def _text(renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:

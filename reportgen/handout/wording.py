@@ -1,4 +1,4 @@
-"""A variant's questions and solutions as pieces of HTML, from which every document is made.
+"""A variant's questions and solutions as pieces of plain HTML, which every document shares.
 
 A problem's template hands in its pieces with `{% call question("forward") %}` and the like.
 Questions are worded apart from solutions, and their templates never see one.
@@ -19,10 +19,12 @@ from reportgen.handout.givens import Givens, listed_fits, lossless
 from reportgen.handout.prose import Prose
 from reportgen.handout.values import values_of
 from reportgen.handout.variant import Problem, Variant, inside, place_of
+from reportgen.handout.verdicts import VERDICTS
 from reportgen.render.environment import render
 from reportgen.render.numbers import Figures
 from reportgen.render.pages import Medium
 from reportgen.render.plots import plot_style
+from reportgen.render.semantic import Attachments, file_link
 
 NOTHING = Markup()
 
@@ -46,6 +48,8 @@ class Question:
     givens: Markup
     intro: Markup
     parts: tuple[Part, ...]
+    file: str | None
+    """The data file that its givens link to."""
 
 
 @dataclass(frozen=True)
@@ -69,12 +73,17 @@ class _Pieces:
     def __init__(self, parts: Collection[str]) -> None:
         self.parts = parts
         self.pieces: dict[tuple[str, object], Markup] = {}
+        self.file: str | None = None
 
     def __getitem__(self, key: tuple[str, object]) -> Markup:
         return self.pieces.get(key, NOTHING)
 
     def collectors(self, *kinds: str) -> dict[str, Callable[..., str]]:
         return {kind: partial(self._collect, kind) for kind in kinds}
+
+    def link(self, file: str) -> Markup:
+        self.file = file
+        return file_link(file)
 
     def _collect(self, kind: str, key: object = "", *, caller: Callable[[], Markup]) -> str:
         if kind not in ("question", "hint", "solution") or key in self.parts:
@@ -92,7 +101,7 @@ def word_question(variant: Variant, problem: Problem) -> Question:
     file = next((name for name, data in variant.files.items() if data is problem.givens), None)
     with inside(place_of(problem.number, own)):
         context = pieces.collectors("title", "givens", "intro", "question", "hint")
-        _render("questions", variant, problem, "print", file=file, **context)
+        _render("questions", variant, problem, "print", file=file, link=pieces.link, **context)
         parts: list[tuple[float, Markup, Markup, tuple[Markup, ...]]] = [
             (marks, pieces["question", key], pieces["hint", key] if settings.hints else NOTHING, ())
             for key, marks in problem.marks.items()
@@ -111,10 +120,13 @@ def word_question(variant: Variant, problem: Problem) -> Question:
             tuple(
                 Part(letter, *part) for letter, part in zip(ascii_lowercase, parts, strict=False)
             ),
+            pieces.file,
         )
 
 
-def word_solutions(variant: Variant, problem: Problem, medium: Medium) -> list[Worked]:
+def word_solutions(
+    variant: Variant, problem: Problem, medium: Medium, attachments: Attachments
+) -> list[Worked]:
     """In the order of the question's parts."""
     settings, pieces = variant.settings, _Pieces(problem.marks)
 
@@ -129,6 +141,7 @@ def word_solutions(variant: Variant, problem: Problem, medium: Medium) -> list[W
         context = {
             "options": {option for choice in choices for option in choice.options},
             "plots": plots.for_templates(settings.accent),
+            "attachments": attachments,
             **pieces.collectors("solution", "prompt", "option"),
             **problem.solution.working,
         }
@@ -145,6 +158,7 @@ def _render(
 ) -> None:
     shared = {"lossless": lossless, "listed_fits": listed_fits, "parts": list(problem.marks)}
     shared |= {"posed": problem.posed, "rule": variant.settings.stepping_rule, "medium": medium}
+    shared["verdicts"] = VERDICTS
     template = f"handout/{side}/{problem.settings.type}.html"
     render("handout/problem.html", variant.settings, None, pieces=template, **shared, **context)
 

@@ -1,12 +1,12 @@
 r"""The Jinja environment.
 
-In .html templates, \( … \) and \[ … \] are typeset as mathematics. A config may name a folder of
-templates, and a config cannot run code, so every template runs in a sandbox that shows it our own
-records and nothing that touches files.
+In .html templates, \( … \) and \[ … \] become formulas, as in semantic.py. A config may name a
+folder of templates, and a config cannot run code, so every template runs in a sandbox that shows it
+our own records and nothing that touches files.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -35,10 +35,12 @@ from reportgen.data.table import Note
 from reportgen.errors import ReportgenError
 from reportgen.files.fingerprints import file_state, template_files
 from reportgen.render.equations import worked
-from reportgen.render.mathematics import literal, typeset
+from reportgen.render.mathematics import literal
 from reportgen.render.names import Names, series
 from reportgen.render.numbers import Figures
 from reportgen.render.outline import VIEWS
+from reportgen.render.semantic import formula
+from reportgen.render.tables import TableRows
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Undefined
 from reportgen.version import VERSION
@@ -48,7 +50,7 @@ OPEN_PACKAGES = ("builtins", "jinja2", "markupsafe", "reportgen")
 MATHEMATICS = re.compile(r"\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 
 
-class _TypesetExtension(Extension):
+class _FormulaExtension(Extension):
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         def block(match: re.Match[str]) -> str:
             inline, display = match.groups()
@@ -115,7 +117,7 @@ def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides |
     env = _TemplateSandbox(
         loader=ChoiceLoader([loader, built_in]) if loader else built_in,
         autoescape=select_autoescape(disabled_extensions=["jinja", "txt"], default=True),
-        extensions=[_TypesetExtension],
+        extensions=[_FormulaExtension],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -130,9 +132,9 @@ def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides |
         return Markup(env.loader.get_source(env, name)[0])
 
     env.globals.update(worked=worked, series=series, note=note, file_text=file_text)
-    env.globals.update(criteria=CRITERIA, outline=VIEWS, version=VERSION)
+    env.globals.update(criteria=CRITERIA, outline=VIEWS, version=VERSION, TableRows=TableRows)
     env.filters.update(math=_math, literal=literal, sentence=_sentence, tuple=tuple)
-    env.filters.update(lookup=_lookup, has_long_word=_has_long_word)
+    env.filters.update(lookup=_lookup, each=_each, has_long_word=_has_long_word)
     env.tests.update(absent=lambda value: value is None or isinstance(value, Undefined))
     return env, loader
 
@@ -158,7 +160,8 @@ def render(template: str, look: LookSettings, names: Names | None = None, **cont
 
 
 def _math(latex: str, display: bool = False) -> Markup:
-    return typeset(str(latex).strip(), display)
+    """A formula may run over several lines of its template."""
+    return formula(re.sub(r"\s*\n\s*", " ", latex), display)
 
 
 def _sentence(text: str) -> str:
@@ -168,6 +171,11 @@ def _sentence(text: str) -> str:
 
 def _lookup(keys: Iterable[Any], table: Any) -> list[Any]:
     return [table[key] for key in keys]
+
+
+def _each(items: Iterable[Any], function: Callable[[Any], Any]) -> list[Any]:
+    """Apply a macro or a format to each item, as `map` applies a filter."""
+    return list(map(function, items))
 
 
 def _has_long_word(html: str) -> bool:

@@ -1,5 +1,6 @@
-"""One self-contained HTML page, for the screen or for print."""
+"""Plain HTML finished as one self-contained page, for the screen or for print."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,28 +9,39 @@ from markupsafe import Markup
 from reportgen.config.look import LookSettings
 from reportgen.render.environment import render
 from reportgen.render.fonts import font_css
-from reportgen.render.names import Names
+from reportgen.render.semantic import Attachments, file_link, finish
 
 Medium = Literal["screen", "print"]
 
 
 def page(
-    template: str,
+    body: str,
+    attachments: Attachments,
     look: LookSettings,
     medium: Medium,
     title: str,
-    names: Names | None = None,
     styles: Sequence[str] = (),
-    **context: object,
 ) -> str:
-    """`template` gives the body. `styles` names more stylesheets, which go before custom.css."""
-    body = render(template, look, names, medium=medium, title=title, **context)
+    """Typeset the body, and embed its attachments. `styles` go before custom.css."""
+
+    def plot(name: str, alt: str) -> str:
+        drawn = attachments.plots[name]
+        if medium == "print":
+            return Markup('<img src="{}" alt="{}">').format(drawn.url, alt)
+        inline = Markup('<span class="plot{}" role="img" aria-label="{}">{}</span>')
+        return inline.format(" wide" if drawn.wide else "", alt, Markup(drawn.svg))
+
+    def download(name: str) -> str:
+        url = "data:text/csv;base64," + b64encode(attachments.files[name]).decode()
+        return Markup('<a class="file" download="{0}" href="{1}">{0}</a>').format(name, url)
+
+    body = finish(body, plot=plot, file=download if medium == "screen" else file_link)
     return render(
         "page.html",
         look,
         medium=medium,
         title=title,
-        body=Markup(body),
+        body=body,
         fonts=Markup(font_css(body, look.font)),
         styles=["mathematics.css", "base.css", f"{medium}.css", *styles, "custom.css"],
     )

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import matplotlib.style
 import numpy as np
-from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
@@ -40,10 +39,6 @@ _METADATA = dict.fromkeys(["Date", "Creator", "Format", "Type"])
 class Plot:
     svg: str
     wide: bool
-
-    @property
-    def inline(self) -> Markup:
-        return Markup(self.svg)
 
     @property
     def url(self) -> str:
