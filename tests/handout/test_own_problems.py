@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen.errors import ReportgenError
+from reportgen.render.semantic import finish
 from tests.handout.by_hand import Observed
 from tests.handout.making import TABLE, documents
 from tests.reading import Page
@@ -18,7 +19,7 @@ def own(question, more="", givens=TABLE):
 
 
 def asked(question, **options):
-    return Page(f"<body>{own(question, **options).questions[0].parts[0].question}")
+    return Page(f"<body>{finish(own(question, **options).questions[0].parts[0].question)}")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 
 from reportgen.errors import ReportgenError
 from reportgen.handout.answers import Numeric
+from reportgen.render.semantic import finish
 from tests.handout.by_hand import Observed, Sums
 from tests.handout.making import HOMEWORK, documents, problems
 from tests.reading import Page
@@ -17,7 +18,7 @@ LESSONS = ["stand_in", "aic_bic", "overfitting", "sign_flip", "agreement"]
 
 def printed(question):
     html = "".join([question.givens, question.intro, *(part.question for part in question.parts)])
-    return Page(f"<body>{html}").text
+    return Page(f"<body>{finish(html)}").text
 
 
 def table_in(question):
