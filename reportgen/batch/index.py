@@ -51,7 +51,7 @@ def index_page(entries: Sequence[Entry]) -> bytes:
     }
     title = look.title or render("batch/title.txt", look, names, **context).strip()
     with plot_style(look.templates):
-        body = render("batch/index.html", look, names, medium="screen", title=title, **context)
+        body = render("batch/index.html", look, names, title=title, **context)
     return page(body, attachments, look, "screen", title, ["batch/index.css"]).encode()
 
 

@@ -3,7 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cached_property
 
 import pandas as pd
 from markupsafe import Markup
@@ -26,7 +26,6 @@ class Documents:
 
     def __init__(self, variant: Variant) -> None:
         self.variant, self.settings = variant, variant.settings
-        self.solutions = cache(self._solutions)
 
     def sheet(self) -> str:
         return self._page("sheet", "print")
@@ -37,19 +36,18 @@ class Documents:
     def practice(self) -> str:
         return self._page("practice", "screen")
 
-    def body(self, kind: str, medium: Medium) -> str:
+    def body(self, kind: str) -> str:
         """The plain HTML of a "sheet", a "key" or a "practice" page."""
         return render(
             "handout/document.html",
             self.settings,
             kind=kind,
-            medium=medium,
             title=self.title(kind),
             student=self.variant.student,
             front=self.front,
             questions=self.questions,
             same_data=self._same_data(),
-            solutions=[] if kind == "sheet" else self.solutions(medium),
+            solutions=[] if kind == "sheet" else self.solutions,
         )
 
     @cached_property
@@ -59,6 +57,11 @@ class Documents:
     @cached_property
     def questions(self) -> list[Question]:
         return [word_question(self.variant, problem) for problem in self.variant.problems]
+
+    @cached_property
+    def solutions(self) -> list[list[Worked]]:
+        problems = self.variant.problems
+        return [word_solutions(self.variant, each, self.attachments) for each in problems]
 
     @cached_property
     def data_files(self) -> dict[str, bytes]:
@@ -80,7 +83,7 @@ class Documents:
         """A row of ANSWER_COLUMNS for each answer. A part's answers share its marks."""
         student = self.variant.student
         rows: list[tuple[object, ...]] = []
-        for question, solutions in zip(self.questions, self.solutions("print"), strict=True):
+        for question, solutions in zip(self.questions, self.solutions, strict=True):
             for part, worked in zip(question.parts, solutions, strict=True):
                 for marked in worked.answers:
                     answer, marks = marked.answer, round(part.marks / len(worked.answers), 4)
@@ -93,10 +96,6 @@ class Documents:
                     rows.append((*place, as_text(marked.prompt), *result, marks))
         return rows
 
-    def _solutions(self, medium: Medium) -> list[list[Worked]]:
-        problems = self.variant.problems
-        return [word_solutions(self.variant, each, medium, self.attachments) for each in problems]
-
     def _same_data(self) -> dict[int, int]:
         """For each problem whose data file was described before, the number of that problem."""
         first = {question.file: question.number for question in reversed(self.questions)}
@@ -104,7 +103,7 @@ class Documents:
         return {question.number: first[question.file] for question in later}
 
     def _page(self, kind: str, medium: Medium) -> str:
-        body, styles = self.body(kind, medium), ["handout/handout.css", f"handout/{medium}.css"]
+        body, styles = self.body(kind), ["handout/handout.css", f"handout/{medium}.css"]
         return page(body, self.attachments, self.settings, medium, self.title(kind), styles)
 
 

@@ -24,7 +24,7 @@ _CELL = re.compile(r'<(t[dh])\b([^>]*?)(?: style="[^"]*")?>')
 def questions_xml(documents: Documents) -> bytes:
     """One variant's questions, to go between OPENING and CLOSING."""
     elements: list[Element] = []
-    worded = zip(documents.questions, documents.solutions("print"), strict=True)
+    worded = zip(documents.questions, documents.solutions, strict=True)
     for question, solutions in worded:
         for part, worked in zip(question.parts, solutions, strict=True):
             for number, marked in enumerate(worked.answers, 1):

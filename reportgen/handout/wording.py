@@ -22,7 +22,6 @@ from reportgen.handout.variant import Problem, Variant, inside, place_of
 from reportgen.handout.verdicts import VERDICTS
 from reportgen.render.environment import render
 from reportgen.render.numbers import Figures
-from reportgen.render.pages import Medium
 from reportgen.render.plots import plot_style
 from reportgen.render.semantic import Attachments, file_link
 
@@ -101,7 +100,7 @@ def word_question(variant: Variant, problem: Problem) -> Question:
     file = next((name for name, data in variant.files.items() if data is problem.givens), None)
     with inside(place_of(problem.number, own)):
         context = pieces.collectors("title", "givens", "intro", "question", "hint")
-        _render("questions", variant, problem, "print", file=file, link=pieces.link, **context)
+        _render("questions", variant, problem, file=file, link=pieces.link, **context)
         parts: list[tuple[float, Markup, Markup, tuple[Markup, ...]]] = [
             (marks, pieces["question", key], pieces["hint", key] if settings.hints else NOTHING, ())
             for key, marks in problem.marks.items()
@@ -124,9 +123,7 @@ def word_question(variant: Variant, problem: Problem) -> Question:
         )
 
 
-def word_solutions(
-    variant: Variant, problem: Problem, medium: Medium, attachments: Attachments
-) -> list[Worked]:
+def word_solutions(variant: Variant, problem: Problem, attachments: Attachments) -> list[Worked]:
     """In the order of the question's parts."""
     settings, pieces = variant.settings, _Pieces(problem.marks)
 
@@ -145,7 +142,7 @@ def word_solutions(
             **pieces.collectors("solution", "prompt", "option"),
             **problem.solution.working,
         }
-        _render("solutions", variant, problem, medium, **context)
+        _render("solutions", variant, problem, **context)
         ours = [
             Worked(pieces["solution", key], tuple(map(marked, answers[key]))) for key in answers
         ]
@@ -153,11 +150,9 @@ def word_solutions(
         return ours + [_own_solution(part, prose) for part in problem.settings.part]
 
 
-def _render(
-    side: str, variant: Variant, problem: Problem, medium: Medium, **context: object
-) -> None:
+def _render(side: str, variant: Variant, problem: Problem, **context: object) -> None:
     shared = {"lossless": lossless, "listed_fits": listed_fits, "parts": list(problem.marks)}
-    shared |= {"posed": problem.posed, "rule": variant.settings.stepping_rule, "medium": medium}
+    shared |= {"posed": problem.posed, "rule": variant.settings.stepping_rule}
     shared["verdicts"] = VERDICTS
     template = f"handout/{side}/{problem.settings.type}.html"
     render("handout/problem.html", variant.settings, None, pieces=template, **shared, **context)

@@ -1,6 +1,5 @@
 """An analysis on its way out, as a page or as text."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 from reportgen.analysis import Analysis
@@ -12,7 +11,7 @@ from reportgen.render.semantic import Attachments
 
 
 class Document:
-    """It holds the plots, so that HTML and PDF share them."""
+    """Its body is worded once, and every format is made from that."""
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.settings = analysis, analysis.settings
@@ -20,26 +19,23 @@ class Document:
         self.attachments = Attachments()
 
     @cached_property
-    def _plots(self) -> dict[str, Callable[..., object]]:
-        from reportgen.render.plots import report_plots
-
-        return dict(report_plots(self.analysis, self.names))
-
-    @cached_property
     def title(self) -> str:
         return self.settings.title or self.text("report/title.txt")
 
-    def body(self, medium: Medium) -> str:
+    @cached_property
+    def body(self) -> str:
         """Plain HTML, whose formulas are still TeX and whose plots are in `attachments`."""
-        from reportgen.render.plots import plot_style
+        from reportgen.render.plots import plot_style, report_plots
 
-        context = {"analysis": self.analysis, "plots": self._plots, "attachments": self.attachments}
-        context |= {"medium": medium, "title": self.title}
+        plots = report_plots(self.analysis, self.names)
+        context = {"analysis": self.analysis, "plots": plots, "attachments": self.attachments}
         with plot_style(self.settings.templates):
-            return render("report/report.html", self.settings, self.names, **context)
+            return render(
+                "report/report.html", self.settings, self.names, title=self.title, **context
+            )
 
     def html(self, medium: Medium) -> str:
-        return page(self.body(medium), self.attachments, self.settings, medium, self.title)
+        return page(self.body, self.attachments, self.settings, medium, self.title)
 
     def text(self, template: str) -> str:
         return render(template, self.settings, self.names, analysis=self.analysis).strip()

@@ -36,10 +36,10 @@ def test_only_a_tie_for_first_place_is_shared():
 @pytest.mark.parametrize(("rows", "printed"), [(15, True), (16, False)])
 def test_a_sheet_prints_up_to_fifteen_rows(rows, printed):
     toml = f'[givens.g]\nlesson = "agreement"\nn = {rows}\n' + problems("test_error")
-    assert ("<table" in documents(toml).body("sheet", "print")) == printed
+    assert ("<table" in documents(toml).body("sheet")) == printed
 
 
 def test_a_data_file_is_described_once():
     toml = '[givens.g]\nlesson = "agreement"\n' + problems("prediction", "test_error", "analysis")
-    body = documents(toml).body("sheet", "print")
+    body = documents(toml).body("sheet")
     assert (body.count("data.csv"), body.count("same data as Problem&nbsp;2")) == (1, 1)
