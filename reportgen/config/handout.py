@@ -12,6 +12,8 @@ from reportgen.config.handout_givens import AnyGivens
 from reportgen.config.look import LookSettings
 from reportgen.config.report import RuleSettings
 from reportgen.errors import nearest
+from reportgen.selection.stepping import PROCEDURES
+from reportgen.stats.criteria import USUAL_CRITERIA
 
 OWN_KEYS = {
     "criteria": (),
@@ -25,7 +27,8 @@ OWN_KEYS = {
     "own": (),
 }
 """Each type of problem, with the keys that only it takes."""
-CHOOSERS = ("cp", "aic", "bic", "adj_r2", "press", "forward", "backward", "stepwise")
+COURSE_CRITERIA = tuple(key for key in USUAL_CRITERIA if key != "aicc")
+CHOOSERS = (*COURSE_CRITERIA, *PROCEDURES)
 MOST_PARTS = 26
 
 

@@ -1,6 +1,7 @@
 """Settings for what a handout's problems start from: a file, printed figures or a simulation."""
 
 from collections.abc import Mapping
+from enum import StrEnum, auto
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, model_validator
@@ -9,10 +10,17 @@ from reportgen.config.base import ConfigPath, Names, Section, one_of
 from reportgen.config.reading import ReadingSettings
 from reportgen.errors import nearest
 
-LESSON_NAMES = ("stand_in", "aic_bic", "overfitting", "sign_flip", "agreement")
 MOST_SIMULATED_TERMS = 8
 MOST_SIMULATED_ROWS = 200
 """With more rows, four significant digits of SS_Res no longer settle an F test."""
+
+
+class LessonName(StrEnum):
+    STAND_IN = auto()
+    AIC_BIC = auto()
+    OVERFITTING = auto()
+    SIGN_FLIP = auto()
+    AGREEMENT = auto()
 
 
 class FileGivens(ReadingSettings):
@@ -84,7 +92,7 @@ _Named = Annotated[
 
 
 class SimulatedGivens(Section):
-    lesson: Annotated[str, one_of(LESSON_NAMES)] = Field(description="What the data must show.")
+    lesson: Annotated[str, one_of(list(LessonName))] = Field(description="What the data must show.")
     n: int = Field(20, ge=4, le=MOST_SIMULATED_ROWS, description="The number of observations.")
     response: _Named = Field("y", validate_default=True, description="The response.")
     predictors: tuple[_Named, ...] = Field(

@@ -4,10 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from reportgen.budget import DEFAULT_BUDGET
 from reportgen.config.base import ConfigPath, Section, one_of
 from reportgen.config.design import DataSettings
 from reportgen.config.look import LookSettings
-from reportgen.search import DEFAULT_BUDGET
 from reportgen.selection.rule import DEFAULT_THRESHOLDS, Rule
 from reportgen.selection.stepping import PROCEDURES
 from reportgen.stats.criteria import CRITERIA

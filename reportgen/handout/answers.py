@@ -9,8 +9,7 @@ from reportgen.search.results import Winner
 from reportgen.selection.methods import Selection
 from reportgen.selection.stepping import Path, Step
 from reportgen.stats.criteria import CRITERIA
-from reportgen.stats.fit import Fit, Source, Undefined, Value
-from reportgen.stats.ftest import FTest
+from reportgen.stats.fit import Fit, NestedTest, Source, Undefined, Value
 from reportgen.stats.ties import tied
 
 ROUNDING = 5e-4
@@ -82,9 +81,11 @@ def defined(value: Value) -> float:
     return value
 
 
-def f_answer(key: str, test: FTest, rivals: Sequence[FTest] = ()) -> Numeric:
+def f_answer(key: str, test: NestedTest, rivals: Sequence[NestedTest] = ()) -> Numeric:
     slack = _f_slack(test, ROUNDING)
-    return numeric(key, defined(test.f), (defined(rival.f) for rival in rivals), slack)
+    return numeric(
+        key, defined(test.statistic), (defined(rival.statistic) for rival in rivals), slack
+    )
 
 
 def criterion_answer(key: str, fit: Fit, rivals: Iterable[Fit], source: Source) -> Numeric:
@@ -95,7 +96,7 @@ def criterion_answer(key: str, fit: Fit, rivals: Iterable[Fit], source: Source) 
     return numeric(key, defined(value(fit, source)), known, ROUNDING * slacks.get(key, 0))
 
 
-def _f_slack(test: FTest, error: float) -> float:
+def _f_slack(test: NestedTest, error: float) -> float:
     """How far F moves if each SS_Res is out by this share."""
     return 2 * error * test.smaller.ss_res / test.larger.ms_res / test.df1
 
@@ -112,8 +113,8 @@ def apart(first: float, second: float, error: float = 2 * ROUNDING) -> bool:
     return abs(first - second) > error * (abs(first) + abs(second))
 
 
-def f_is_clear(test: FTest, bar: float) -> bool:
-    return abs(defined(test.f) - bar) > _f_slack(test, margin(test.larger.n))
+def f_is_clear(test: NestedTest, bar: float) -> bool:
+    return abs(defined(test.statistic) - bar) > _f_slack(test, margin(test.larger.n))
 
 
 def close_calls(selection: Selection) -> Iterator[str]:

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis import regression_of
+from reportgen.budget import DEFAULT_BUDGET
 from reportgen.config.design import DataSettings
 from reportgen.config.handout_givens import FigureGivens, FileGivens, TableGivens
 from reportgen.data import Note, Rows, find_column, make_design, read_table, with_measured_response
 from reportgen.errors import ReportgenError, nearest
 from reportgen.render.names import Names
 from reportgen.render.numbers import MOST_DIGITS, Figures, Format
-from reportgen.search import DEFAULT_BUDGET
 from reportgen.selection.methods import Selection, select
 from reportgen.selection.printed import PrintedTable
 from reportgen.selection.rule import Rule

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from reportgen.config.handout_givens import LessonName
 from reportgen.handout.answers import defined
 from reportgen.handout.givens import Data
 from reportgen.selection.findings.traps import stand_ins
@@ -133,13 +134,17 @@ def _all_agree(data: Data) -> bool:
     return not others and 0 < fit.size < len(data.source.names)
 
 
-LESSONS = {
-    "stand_in": Lesson("forward selection is trapped by a stand-in", _stand_in, _is_trapped, 3),
+LESSONS: dict[str, Lesson] = {
+    LessonName.STAND_IN: Lesson(
+        "forward selection is trapped by a stand-in", _stand_in, _is_trapped, 3
+    ),
     # Below n = 8, ln n is under 2. Below 10, the two penalties are too close to tell apart.
-    "aic_bic": Lesson("AIC and BIC disagree", _marginal_term, _criteria_disagree, fewest_rows=10),
-    "overfitting": Lesson("the larger model predicts worse", _few_real_terms, _overfits),
-    "sign_flip": Lesson(
+    LessonName.AIC_BIC: Lesson(
+        "AIC and BIC disagree", _marginal_term, _criteria_disagree, fewest_rows=10
+    ),
+    LessonName.OVERFITTING: Lesson("the larger model predicts worse", _few_real_terms, _overfits),
+    LessonName.SIGN_FLIP: Lesson(
         "omitting a term flips a sign", _opposed_pair, lambda data: flipped_pair(data) is not None
     ),
-    "agreement": Lesson("all methods agree", _clear_terms, _all_agree),
+    LessonName.AGREEMENT: Lesson("all methods agree", _clear_terms, _all_agree),
 }

@@ -28,7 +28,7 @@ def steps(analysis: Analysis) -> pd.DataFrame:
             "procedure": procedure,
             "action": step.action,
             "term": step.best.term,
-            "f": step.best.test.f,
+            "f": step.best.test.statistic,
             "p_value": step.best.test.p_value,
             "ss_res": step.best.after.ss_res,
             "made": step.made,

@@ -12,8 +12,7 @@ from reportgen.analysis import Analysis, Forecast
 from reportgen.render import outline
 from reportgen.search.results import Winner
 from reportgen.selection.stepping import Candidate, Path, Step
-from reportgen.stats.fit import Fit, Undefined
-from reportgen.stats.ftest import FTest
+from reportgen.stats.fit import Fit, NestedTest, Undefined
 from reportgen.stats.scores import Scores
 from reportgen.version import VERSION
 
@@ -133,9 +132,9 @@ def _candidate(candidate: Candidate) -> Json:
     return {"term": candidate.term, **_test(candidate.test), **after}
 
 
-def _test(test: FTest) -> Json:
-    degrees = {"df1": test.df1, "df2": test.df2}
-    return {"f": test.f, **degrees, "gain": test.gain, "p_value": test.p_value, "log_p": test.log_p}
+def _test(test: NestedTest) -> Json:
+    own = {"f": test.statistic, "df1": test.df1, "df2": test.larger.df_res}
+    return {**own, "gain": test.gain, "p_value": test.p_value, "log_p": test.log_p}
 
 
 def _winner(winner: Winner | Undefined) -> Json:
@@ -212,7 +211,7 @@ def _plain(value: object) -> Any:
             return value.name
         case Fit():
             return {"terms": list(value.terms), "p": value.p, "ss_res": value.ss_res}
-        case FTest():
+        case NestedTest():
             return _plain({**_test(value), "smaller": value.smaller, "larger": value.larger})
         case Scores():
             own = {"ms_res": value.ms_res, "r2": value.r2, "r2_pred": value.r2_pred}

@@ -10,8 +10,6 @@ from reportgen.search.rows import PressRows
 from reportgen.stats.fit import Subset
 from reportgen.stats.observations import Observations
 
-DEFAULT_BUDGET = 20_000.0
-
 NANOSECOND = 1e-6
 
 

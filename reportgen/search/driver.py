@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from math import inf
 from typing import Protocol
 
+from reportgen.budget import DEFAULT_BUDGET
 from reportgen.progress import progress
-from reportgen.search.budget import DEFAULT_BUDGET, Meter
+from reportgen.search.budget import Meter
 from reportgen.search.exhaustive import MOST_TERMS, Exhaustive
 from reportgen.search.goals import SizeGoal, is_allowed
 from reportgen.search.results import SearchResult, Subsets, Winner

@@ -25,7 +25,7 @@ def default_method(source: Observations, space: Space, distinct_rows: int) -> st
     crowded = candidates >= MANY_CANDIDATES and distinct_rows < ROWS_FOR_EACH * candidates
     many = crowded or (space.saturated and 2 * candidates >= distinct_rows)
     smallest = source.fit(space.forced)
-    has_room = CRITERIA["ebic"].loss(replace(smallest, p=smallest.p + 2), source) < inf
+    has_room = source.criteria["ebic"].loss(replace(smallest, p=smallest.p + 2), source) < inf
     return "ebic" if many and has_room else "bic"
 
 
@@ -43,7 +43,7 @@ class Chooser:
 
     @property
     def needs_rows(self) -> bool:
-        criterion = self.rule.criterion if self.method in PROCEDURES else CRITERIA[self.method]
+        criterion = CRITERIA.get(self.rule.key if self.method in PROCEDURES else self.method)
         return criterion is not None and criterion.needs_rows
 
     def choose(self, source: Observations, budget: float) -> Pick | Undefined:
@@ -51,7 +51,7 @@ class Chooser:
         smallest = source.fit(space.forced)
         if smallest.df_res < 1:
             return Undefined("too_few_rows")
-        if smallest.ss_res == 0:
+        if smallest.deviance == 0:
             return Pick(smallest, proven=True)
         if self.method in PROCEDURES:
             found = run(self.method, source, space, self.rule)

@@ -9,7 +9,7 @@ from reportgen.search import search
 from reportgen.search.results import SearchResult, Winner
 from reportgen.selection.rule import Rule
 from reportgen.selection.stepping import PROCEDURES, Path, run
-from reportgen.stats.criteria import CRITERIA, USUAL_CRITERIA
+from reportgen.stats.criteria import USUAL_CRITERIA
 from reportgen.stats.fit import Fit, Source, Undefined
 from reportgen.stats.observations import Observations
 from reportgen.stats.scores import Scores, score
@@ -49,7 +49,7 @@ class Selection:
 
     @cached_property
     def table(self) -> list[Scores]:
-        """The kept subsets and every criterion's winner, by size and then by SS_Res.
+        """The kept subsets and every criterion's winner, by size and then by deviance.
 
         PRESS costs a pass over the data for each, so very many sizes are thinned.
         """
@@ -85,10 +85,10 @@ class Selection:
 
     @property
     def greatest_gap(self) -> float:
-        """The greatest share by which the least SS_Res of a size may lie below the least found."""
+        """A size's least deviance may lie below the least found by at most this share."""
         unproven = [found for found in self.search.subsets.sizes if not found.proven]
         return max(
-            (1 - s.floor / s.fits[0].ss_res for s in unproven if s.fits[0].ss_res), default=0
+            (1 - s.floor / s.fits[0].deviance for s in unproven if s.fits[0].deviance), default=0
         )
 
     def score(self, fit: Fit) -> Scores:
@@ -112,7 +112,7 @@ def select(
     source: Observations, space: Space, rule: Rule, keep: int, budget: float, method: str = "bic"
 ) -> Selection:
     """`method` is the one that will choose the final model."""
-    criteria = [key for key in CRITERIA if key in (*USUAL_CRITERIA, method, rule.key)]
+    criteria = [key for key in source.criteria if key in (*USUAL_CRITERIA, method, rule.key)]
     paths = all_paths(source, space, rule)
     starts = [path.fit.subset for path in paths.values() if isinstance(path, Path)]
     found = search(source, space, keep=keep, budget=budget, starts=starts, criteria=criteria)

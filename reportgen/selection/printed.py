@@ -9,12 +9,13 @@ from reportgen.search.results import SearchResult, SizeResult, Subsets, Winner
 from reportgen.selection.methods import Selection, all_paths
 from reportgen.selection.rule import Rule
 from reportgen.stats.criteria import CRITERIA, USUAL_CRITERIA
-from reportgen.stats.fit import Fit, Source, Subset, Undefined
+from reportgen.stats.fit import Fit, Subset, Undefined
+from reportgen.stats.ftest import LeastSquares
 from reportgen.stats.space import Space
 from reportgen.stats.ties import by_criterion
 
 
-class PrintedTable(Source):
+class PrintedTable(LeastSquares):
     """Each term has one coefficient, and every model has an intercept."""
 
     def __init__(self, n: int, names: Sequence[str], ss_res: Mapping[Subset, float]) -> None:

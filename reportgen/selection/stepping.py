@@ -7,8 +7,7 @@ from typing import Literal
 
 from reportgen.progress import progress
 from reportgen.selection.rule import Action, Rule
-from reportgen.stats.fit import Fit, Source, Undefined, Value
-from reportgen.stats.ftest import FTest, f_test
+from reportgen.stats.fit import Fit, NestedTest, Source, Undefined, Value
 from reportgen.stats.space import Space
 from reportgen.stats.ties import Side, precedence, tied
 
@@ -27,7 +26,7 @@ class Candidate:
     index: int
     term: str
     after: Fit
-    test: FTest
+    test: NestedTest
     value: Value | None
     """The rule's criterion after the move, if the rule is a criterion."""
 
@@ -46,7 +45,7 @@ class Step:
     ties: tuple[str, ...]
     """Other terms with the same merit as the first."""
     bar: float | None
-    """The F that the first candidate is held to, under an F or p rule."""
+    """The first candidate's statistic is held to this, unless the rule is a criterion."""
     evidence: Side
     """Where the evidence for the larger model lies against what the rule asks of it."""
     outcome: Outcome
@@ -90,6 +89,7 @@ class _Walk:
 
     def __init__(self, source: Source, space: Space, rule: Rule, start: Fit) -> None:
         self.source, self.space, self.rule = source, space, rule
+        self.criterion = source.criteria.get(rule.key)
         self.start = self.current = start
         self.steps: list[Step] = []
         self.visited = {start.subset}
@@ -102,7 +102,7 @@ class _Walk:
         fits = self.source.additions(subset, terms) if terms else []
         gaining = [(t, fit) for t, fit in zip(terms, fits, strict=True) if fit.p > self.current.p]
         allowed = [(term, fit) for term, fit in gaining if fit.p <= self.space.max_p]
-        if self.current.ss_res == 0:
+        if self.current.deviance == 0:
             self.stop = "exact"
         elif allowed:
             return self._decide("add", allowed)
@@ -126,7 +126,7 @@ class _Walk:
     def _decide(self, action: Action, options: list[tuple[int, Fit]]) -> bool:
         candidates, ties = self._rank(action, [self._candidate(action, *o) for o in options])
         best = candidates[0]
-        bar = None if self.rule.criterion else self.rule.bar(best.test, action, self.source)
+        bar = None if self.criterion else self.rule.bar(best.test, action, self.source)
         value, outcome = self._value(self.current), self._outcome(action, best)
         kept = candidates if (action, outcome) == ("add", "refused") else candidates[:KEPT]
         evidence = self.rule.evidence(best.test, action, self.source)
@@ -141,19 +141,20 @@ class _Walk:
         return step.made
 
     def _candidate(self, action: Action, term: int, after: Fit) -> Candidate:
-        test = f_test(self.current, after) if action == "add" else f_test(after, self.current)
+        pair = (self.current, after) if action == "add" else (after, self.current)
+        test = self.source.test(*pair)
         return Candidate(term, self.source.names[term], after, test, self._value(after))
 
     def _value(self, fit: Fit) -> Value | None:
-        return self.rule.criterion.value(fit, self.source) if self.rule.criterion else None
+        return self.criterion.value(fit, self.source) if self.criterion else None
 
     def _merit(self, action: Action, candidate: Candidate) -> tuple[float, ...]:
         """Lower is better. A term that adds no rank is the first to leave."""
         test = candidate.test
         evidence = test.log_p if action == "add" else -test.log_p
-        if not self.rule.criterion:
+        if not self.criterion:
             return (test.df1 > 0, evidence)
-        loss = self.rule.criterion.loss(candidate.after, self.source)
+        loss = self.criterion.loss(candidate.after, self.source)
         if loss == inf and isinstance(candidate.value, Undefined):
             return (test.df1 > 0, loss, len(candidate.value.rows), evidence)
         return (test.df1 > 0, loss)
@@ -210,7 +211,7 @@ PROCEDURES: dict[str, Callable[[Source, Space, Rule], Path | Undefined]] = {
 
 def run(procedure: str, source: Source, space: Space, rule: Rule) -> Path | Undefined:
     """Run a procedure, unless its criterion has no value even for the smallest model."""
-    if criterion := rule.criterion:
+    if criterion := source.criteria.get(rule.key):
         smallest = source.fit(space.forced)
         value = criterion.value(smallest, source)
         if isinstance(value, Undefined) and criterion.loss(smallest, source) == inf:

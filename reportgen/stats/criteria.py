@@ -1,91 +1,76 @@
-"""The figures by which models are compared."""
+"""The figures by which models are compared.
+
+Each criterion is one expression, which gives both its value and its worked equation.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from math import inf, log
+from types import CodeType
 from typing import Literal
 
-from reportgen.stats.fit import Fit, Source, Undefined, Value
+from reportgen.stats.fit import Fit, Reason, Source, Undefined, Value
 
+OPERANDS: dict[str, Callable[[Fit, Source], float]] = {
+    "n": lambda fit, _: fit.n,
+    "p": lambda fit, _: fit.p,
+    "ss": lambda fit, _: fit.ss_res,
+    "df": lambda fit, _: fit.df_res,
+    "total": lambda _, source: source.null.ss_res,
+    "total_df": lambda _, source: source.null.df_res,
+    "variance": lambda _, source: source.full.ms_res,
+    "slopes": lambda fit, source: fit.p - source.null.p,
+    "candidates": lambda _, source: len(source.names),
+}
+"""What each name in an expression stands for."""
 
-def r2(fit: Fit, source: Source) -> float:
-    return 1 - fit.ss_res / source.null.ss_res
+Obstacle = tuple[Reason, Callable[[Fit, Source], bool]]
+"""A reason why a criterion may have no value, and the condition under which it applies."""
 
-
-def adjusted_r2(fit: Fit, source: Source) -> Value:
-    if fit.df_res < 1:
-        return Undefined("no_residual_df")
-    return 1 - fit.ms_res / source.null.ms_res
-
-
-def mallows_cp(fit: Fit, source: Source) -> Value:
-    """Close to p when the subset leaves out nothing that matters."""
-    if source.full.df_res < 1:
-        return Undefined("no_residual_df")
-    if source.full.ss_res == 0:
-        return Undefined("exact_fit")
-    return fit.ss_res / source.full.ms_res - fit.n + 2 * fit.p
-
-
-def ms_res_at_zero_cp(fit: Fit, source: Source) -> float:
-    """Cp is negative exactly when MS_Res is below this."""
-    return source.full.ms_res * (fit.n - 2 * fit.p) / fit.df_res
-
-
-def _information(fit: Fit, penalty: float) -> Value:
-    if fit.ss_res == 0:
-        return Undefined("exact_fit")
-    return fit.n * log(fit.ss_res / fit.n) + penalty
-
-
-def aic(fit: Fit, source: Source) -> Value:
-    return _information(fit, 2 * fit.p)
-
-
-def aicc(fit: Fit, source: Source) -> Value:
-    """Hurvich and Tsai's correction, which counts the variance as a parameter: k = p + 1."""
-    k = fit.p + 1
-    if fit.n - k - 1 < 1:
-        return Undefined("too_few_rows")
-    return _information(fit, 2 * fit.p + 2 * k * (k + 1) / (fit.n - k - 1))
-
-
-def bic(fit: Fit, source: Source) -> Value:
-    return _information(fit, fit.p * log(fit.n))
-
-
-def extended_bic(fit: Fit, source: Source) -> Value:
-    """Chen and Chen's BIC, which also charges each slope for the k candidates that it had to beat.
-
-    Among models of more than n/ln k slopes some fit any response too well for that charge, so
-    those have no value.
-    """
-    slopes, log_k = fit.p - source.null.p, log(len(source.names))
-    if slopes * log_k > fit.n:
-        return Undefined("too_large")
-    return _information(fit, fit.p * log(fit.n) + 2 * slopes * log_k)
-
-
-def press(fit: Fit, source: Source) -> Value:
-    return source.press(fit.subset)
-
-
-def predicted_r2(press: Value, ss_total: float) -> Value:
-    return press if isinstance(press, Undefined) else 1 - press / ss_total
+EXACT: Obstacle = "exact_fit", lambda fit, _: fit.ss_res == 0
+NO_DF: Obstacle = "no_residual_df", lambda fit, _: fit.df_res < 1
+FULL_EXACT: Obstacle = "exact_fit", lambda _, source: source.full.ss_res == 0
+FULL_NO_DF: Obstacle = "no_residual_df", lambda _, source: source.full.df_res < 1
+TOO_FEW_ROWS: Obstacle = "too_few_rows", lambda fit, _: fit.df_res < 3
+TOO_LARGE: Obstacle = (
+    "too_large",
+    lambda fit, source: (fit.p - source.null.p) * log(len(source.names)) > fit.n,
+)
+"""Among models of more than n/ln(candidates) slopes, some fit any response too well."""
 
 
 @dataclass(frozen=True)
 class Criterion:
     """A figure that picks a model."""
 
-    value: Callable[[Fit, Source], Value]
+    expression: str | None
+    """Arithmetic on OPERANDS. It is None for the leave-one-out loss, which needs the rows."""
+    obstacles: tuple[Obstacle, ...] = ()
     scale: Literal["likelihood", "share", "squares"] = "likelihood"
-    """What its values are like: AIC's, those of R², or sums of squares."""
+    """Its values are like those of AIC, those of R², or sums of squares."""
     maximise: bool = False
-    logarithmic: bool = False
-    """It holds ln SS_Res, so an exact fit has no value and yet beats every other."""
-    needs_rows: bool = False
-    """False if it depends on the subset only through SS_Res and p, and worsens with each."""
+
+    @property
+    def needs_rows(self) -> bool:
+        """Any other criterion depends only on the deviance and p, and worsens with each."""
+        return self.expression is None
+
+    @property
+    def logarithmic(self) -> bool:
+        """Whether it holds ln SS_Res, so that an exact fit has no value and yet beats any other."""
+        return EXACT in self.obstacles
+
+    def operands(self, fit: Fit, source: Source) -> dict[str, float]:
+        return {name: OPERANDS[name](fit, source) for name in self._code.co_names if name != "ln"}
+
+    def value(self, fit: Fit, source: Source) -> Value:
+        if self.expression is None:
+            return source.press(fit.subset)
+        for reason, applies in self.obstacles:
+            if applies(fit, source):
+                return Undefined(reason)
+        return float(eval(self._code, {"ln": log}, self.operands(fit, source)))
 
     def loss(self, fit: Fit, source: Source) -> float:
         """Lower is better, and infinity cannot win. The response's unit does not affect a gap."""
@@ -98,16 +83,45 @@ class Criterion:
         squares = fit.ms_res if self.scale == "share" else value
         return log(squares) if squares > 0 else -inf
 
+    @property
+    def _code(self) -> CodeType:
+        return _compiled(self.expression or "None")
+
+
+@cache
+def _compiled(expression: str) -> CodeType:
+    return compile(expression, "<criterion>", "eval")
+
 
 CRITERIA = {
-    "cp": Criterion(mallows_cp),
-    "aic": Criterion(aic, logarithmic=True),
-    "aicc": Criterion(aicc, logarithmic=True),
-    "bic": Criterion(bic, logarithmic=True),
-    "ebic": Criterion(extended_bic, logarithmic=True),
-    "adj_r2": Criterion(adjusted_r2, "share", maximise=True),
-    "press": Criterion(press, "squares", needs_rows=True),
+    "cp": Criterion("ss / variance - n + 2 * p", (FULL_NO_DF, FULL_EXACT)),
+    "aic": Criterion("n * ln(ss / n) + 2 * p", (EXACT,)),
+    # Hurvich and Tsai's correction counts the variance as a parameter.
+    "aicc": Criterion(
+        "n * ln(ss / n) + 2 * p + 2 * (p + 1) * (p + 2) / (n - p - 2)", (TOO_FEW_ROWS, EXACT)
+    ),
+    "bic": Criterion("n * ln(ss / n) + p * ln(n)", (EXACT,)),
+    # Chen and Chen's extended BIC also charges each slope for the candidates that it had to beat.
+    "ebic": Criterion(
+        "n * ln(ss / n) + p * ln(n) + 2 * slopes * ln(candidates)", (TOO_LARGE, EXACT)
+    ),
+    "adj_r2": Criterion("1 - (ss / df) / (total / total_df)", (NO_DF,), "share", maximise=True),
+    "press": Criterion(None, scale="squares"),
 }
+"""These are the criteria of least squares. Every other family has some of the same keys."""
 
 USUAL_CRITERIA = tuple(key for key in CRITERIA if key != "ebic")
-"""Those that every report compares. Extended BIC joins them where it chooses."""
+"""Every report compares these. Extended BIC joins them where it chooses."""
+
+
+def r2(fit: Fit, source: Source) -> float:
+    return 1 - fit.deviance / source.null.deviance
+
+
+def predicted_r2(press: Value, ss_total: float) -> Value:
+    return press if isinstance(press, Undefined) else 1 - press / ss_total
+
+
+def ms_res_at_zero_cp(fit: Fit, source: Source) -> float:
+    """Cp is negative exactly when MS_Res is below this."""
+    return source.full.ms_res * (fit.n - 2 * fit.p) / fit.df_res

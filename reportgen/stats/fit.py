@@ -1,11 +1,18 @@
-"""A fitted subset, and the source that every procedure asks for fits."""
+"""A fitted subset, and the source that every procedure asks for fits, tests and criteria.
+
+Nothing here depends on the family of the model, or loads a numerical library.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse
-from typing import Literal
+from math import exp
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from reportgen.stats.criteria import Criterion
 
 Subset = tuple[int, ...]
 """Positions of terms, in column order."""
@@ -37,13 +44,18 @@ Value = float | Undefined
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    """One least-squares fit. p is the rank, intercept included. An exact fit has ss_res == 0."""
+    """One fitted model. p is the rank, intercept included. An exact fit has a deviance of 0."""
 
     subset: Subset
     terms: tuple[str, ...]
     n: int
     p: int
-    ss_res: float
+    deviance: float
+
+    @property
+    def ss_res(self) -> float:
+        """The deviance of a least-squares fit is its residual sum of squares."""
+        return self.deviance
 
     @property
     def size(self) -> int:
@@ -55,11 +67,55 @@ class Fit:
 
     @property
     def ms_res(self) -> float:
-        return self.ss_res / self.df_res
+        return self.deviance / self.df_res
 
     def beyond(self, other: "Fit") -> tuple[str, ...]:
         """The terms of this fit that `other` lacks."""
         return tuple(term for term in self.terms if term not in other.terms)
+
+
+@dataclass(frozen=True, slots=True)
+class NestedTest(ABC):
+    """A test of the terms that `larger` has beyond `smaller`."""
+
+    smaller: Fit
+    larger: Fit
+    statistic: Value
+    log_p: float
+
+    @property
+    def df1(self) -> int:
+        return self.larger.p - self.smaller.p
+
+    @property
+    def gain(self) -> float:
+        return fall_in_deviance(self.smaller, self.larger)
+
+    @property
+    def p_value(self) -> float:
+        return exp(self.log_p)
+
+    @property
+    def extra(self) -> tuple[str, ...]:
+        return self.larger.beyond(self.smaller)
+
+    @abstractmethod
+    def log_tail_on_one_df(self, statistic: float) -> float:
+        """Give ln p for this statistic, were it that of a single coefficient."""
+
+    @abstractmethod
+    def critical(self, tail: float) -> float:
+        """Give the statistic that chance exceeds with this probability."""
+
+    @abstractmethod
+    def gain_at(self, statistic: float) -> float:
+        """Give the fall in deviance that would have this statistic."""
+
+
+def fall_in_deviance(smaller: Fit, larger: Fit) -> float:
+    """A fall that rounding could account for is zero."""
+    gain = smaller.deviance - larger.deviance
+    return gain if gain > 1e-14 * smaller.deviance else 0.0
 
 
 def plus(subset: Subset, *terms: int) -> Subset:
@@ -75,9 +131,13 @@ class Source(ABC):
 
     n: int
     names: tuple[str, ...]
+    criteria: Mapping[str, "Criterion"]
 
     @abstractmethod
     def fit(self, subset: Subset) -> Fit: ...
+
+    @abstractmethod
+    def test(self, smaller: Fit, larger: Fit) -> NestedTest: ...
 
     def additions(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
         """The fits with each of `terms` added in turn."""
@@ -88,11 +148,12 @@ class Source(ABC):
         return [self.fit(minus(subset, term)) for term in terms]
 
     def press(self, subset: Subset) -> Value:
+        """Sum each row's deviance under the fit to all the other rows."""
         return Undefined("no_observations")
 
     @cached_property
     def null(self) -> Fit:
-        """The model with no terms. Its SS_Res is SS_T."""
+        """This is the model with no terms. In least squares its SS_Res is SS_T."""
         return self.fit(())
 
     @cached_property

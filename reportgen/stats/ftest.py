@@ -1,47 +1,47 @@
 """The partial F test between two nested fits."""
 
-from dataclasses import dataclass
-from math import exp, inf, log, log1p
+from math import inf, log, log1p
 
 from scipy.special import betaincinv, betaln, fdtrc
 
-from reportgen.stats.fit import Fit, Undefined, Value
-from reportgen.stats.ties import TIE
+from reportgen.stats.criteria import CRITERIA
+from reportgen.stats.fit import Fit, NestedTest, Source, Undefined, Value, fall_in_deviance
 
 
-@dataclass(frozen=True, slots=True)
-class FTest:
-    """`f` does not exist where the extra terms add no rank, or the larger model fits exactly."""
+class FTest(NestedTest):
+    """F does not exist where the extra terms add no rank, or the larger model fits exactly."""
 
-    smaller: Fit
-    larger: Fit
-    f: Value
-    log_p: float
+    __slots__ = ()
 
     @property
-    def df1(self) -> int:
-        return self.larger.p - self.smaller.p
+    def f(self) -> Value:
+        return self.statistic
 
     @property
     def df2(self) -> int:
         return self.larger.df_res
 
     @property
-    def gain(self) -> float:
-        """The extra sum of squares."""
-        return _gain(self.smaller, self.larger)
-
-    @property
     def mean_gain(self) -> Value:
         return self.gain / self.df1 if self.df1 else Undefined("dependent")
 
-    @property
-    def p_value(self) -> float:
-        return exp(self.log_p)
+    def log_tail_on_one_df(self, statistic: float) -> float:
+        return log_tail(statistic, 1, max(self.df2, 1))
 
-    @property
-    def extra(self) -> tuple[str, ...]:
-        return self.larger.beyond(self.smaller)
+    def critical(self, tail: float) -> float:
+        return critical_f(tail, self.df1, self.df2)
+
+    def gain_at(self, statistic: float) -> float:
+        return statistic * self.df1 * self.larger.ms_res
+
+
+class LeastSquares(Source):
+    """A source whose models are compared by F tests and by the criteria of least squares."""
+
+    criteria = CRITERIA
+
+    def test(self, smaller: Fit, larger: Fit) -> FTest:
+        return f_test(smaller, larger)
 
 
 def f_test(smaller: Fit, larger: Fit) -> FTest:
@@ -52,13 +52,8 @@ def f_test(smaller: Fit, larger: Fit) -> FTest:
         return FTest(smaller, larger, Undefined("no_residual_df"), 0.0)
     if larger.ss_res == 0:
         return FTest(smaller, larger, Undefined("exact_fit"), -inf if smaller.ss_res else 0.0)
-    f = _gain(smaller, larger) / df1 / larger.ms_res
+    f = fall_in_deviance(smaller, larger) / df1 / larger.ms_res
     return FTest(smaller, larger, f, log_tail(f, df1, df2))
-
-
-def _gain(smaller: Fit, larger: Fit) -> float:
-    gain = smaller.ss_res - larger.ss_res
-    return gain if gain > 1e-4 * TIE * smaller.ss_res else 0.0
 
 
 def log_tail(f: float, df1: int, df2: int) -> float:

@@ -31,7 +31,7 @@ def _rows_if_saturated(source: Source) -> int | None:
     full = source.full
     if full.df_res < 1:
         return source.n
-    few_repeats = full.ss_res == 0 or 2 * full.df_res < full.p
+    few_repeats = full.deviance == 0 or 2 * full.df_res < full.p
     if not (few_repeats and FEWEST_TO_SATURATE <= full.p <= full.size + 1):
         return None
     return full.p if isinstance(source, Observations) and source.distinct_rows() <= full.p else None

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from reportgen.stats.basis import RANK_TOLERANCE, Array, Basis, Indices, basis, complement, residual
-from reportgen.stats.fit import Fit, Source, Subset, Undefined, Value, minus, plus
+from reportgen.stats.fit import Fit, Subset, Undefined, Value, minus, plus
+from reportgen.stats.ftest import LeastSquares
 from reportgen.stats.standardise import Standardised, sharpen_dependencies, standardise, triangular
 
 LEVERAGE_TOLERANCE = 1e-9
@@ -18,7 +19,7 @@ CHUNK_CELLS = 1 << 17
 KEPT_BASES = 8
 
 
-class Observations(Source):
+class Observations(LeastSquares):
     """Weighted least squares on any subset of the terms.
 
     `r` has the inner products of the standardised [X y] with the intercept projected out, so a

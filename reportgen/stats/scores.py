@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reportgen.stats.criteria import CRITERIA, predicted_r2, r2
+from reportgen.stats.criteria import predicted_r2, r2
 from reportgen.stats.fit import Fit, Source, Undefined, Value
 
 
@@ -12,16 +12,16 @@ class Scores:
     ms_res: Value
     r2: float
     criteria: dict[str, Value]
-    """For each key of CRITERIA."""
+    """It has a value for each of the source's criteria."""
     r2_pred: Value
 
 
 def score(fit: Fit, source: Source) -> Scores:
-    criteria = {key: criterion.value(fit, source) for key, criterion in CRITERIA.items()}
+    criteria = {key: criterion.value(fit, source) for key, criterion in source.criteria.items()}
     return Scores(
         fit=fit,
         ms_res=fit.ms_res if fit.df_res else Undefined("no_residual_df"),
         r2=r2(fit, source),
         criteria=criteria,
-        r2_pred=predicted_r2(criteria["press"], source.null.ss_res),
+        r2_pred=predicted_r2(criteria["press"], source.null.deviance),
     )

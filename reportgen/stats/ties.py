@@ -37,7 +37,7 @@ def ranked(
 ) -> list[Model]:
     """Return the best `count` models, leaving out any whose loss is infinite.
 
-    `loss` takes a model and a factor by which to multiply its sum of squares.
+    `loss` takes a model and a factor by which to multiply its deviance.
     """
     scored = [(value, model) for model in models if (value := loss(model, 1)) < inf]
     scored.sort(key=lambda pair: pair[0])
@@ -56,6 +56,8 @@ def by_criterion(
     def loss(fit: Fit, factor: float) -> float:
         if criterion.needs_rows or factor == 1:
             return criterion.loss(fit, source) + log(factor)
-        return criterion.loss(Fit(fit.subset, fit.terms, fit.n, fit.p, fit.ss_res * factor), source)
+        return criterion.loss(
+            Fit(fit.subset, fit.terms, fit.n, fit.p, fit.deviance * factor), source
+        )
 
     return ranked(fits, loss, precedence, count)

@@ -43,7 +43,7 @@ def test_the_reference_lists_every_key_and_no_other(heading, section):
 
 def test_types_parts_lessons_and_values_are_all_listed():
     assert listed("Types of problem") == set(TYPES) == set(handout.OWN_KEYS)
-    assert listed("Data that teach a lesson") == set(LESSONS) == set(handout_givens.LESSON_NAMES)
+    assert listed("Data that teach a lesson") == set(LESSONS) == set(handout_givens.LessonName)
     for name, kind in TYPES.items():
         line = re.search(rf"^\| `{name}` .*", GUIDE, re.MULTILINE)[0]
         assert all(f"`{part}` {marks}" in line for part, marks in kind.marks.items())

@@ -72,7 +72,7 @@ def test_a_criterion_needs_only_its_record(monkeypatch, hard, proven):
     def generalised_cv(fit, source):
         return fit.ss_res / (1 - 2 * fit.p / fit.n) ** 2
 
-    monkeypatch.setitem(CRITERIA, "gcv", Criterion(generalised_cv))
+    monkeypatch.setitem(CRITERIA, "gcv", Criterion("ss / (1 - 2 * p / n) ** 2"))
     expected = min(proven.by_size, key=lambda fit: generalised_cv(fit, None))
     found = winner(*hard, "gcv")
     assert (found.fit, found.proven) == (expected, True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reportgen.config.handout import COURSE_CRITERIA
 from reportgen.handout.answers import ROUNDING, defined, numeric
 from reportgen.handout.givens import Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution, press_of
@@ -12,7 +13,6 @@ from reportgen.selection.findings.residuals import patterns
 from reportgen.stats.diagnostics import diagnose, largest
 from reportgen.stats.model import describe
 
-CRITERIA_ASKED = ("cp", "aic", "bic", "adj_r2", "press")
 CONFIDENCE = 0.95
 
 
@@ -21,13 +21,13 @@ class Study:
     data: Data
     choose: str
     procedures: tuple[str, ...]
-    criteria: tuple[str, ...] = CRITERIA_ASKED
+    criteria: tuple[str, ...] = COURSE_CRITERIA
 
 
 def pose(request: Request) -> Study:
     choose = request.settings.choose
     procedures = procedures_in(request)
-    if choose not in (*procedures, *CRITERIA_ASKED):
+    if choose not in (*procedures, *COURSE_CRITERIA):
         procedures += (choose,)
     return Study(request.data(), choose, procedures)
 

@@ -19,7 +19,7 @@ from reportgen.handout.givens import listed_fits
 from reportgen.handout.problems.base import ProblemType, Request, Solution
 from reportgen.selection.printed import PrintedTable
 from reportgen.selection.rule import DEFAULT_THRESHOLDS
-from reportgen.stats.criteria import bic
+from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit
 from reportgen.stats.ftest import f_test
 
@@ -54,7 +54,7 @@ def _closest_call(table: PrintedTable) -> tuple[Fit, Fit]:
     ]
     if not pairs:
         raise ReportgenError("The table needs two models that differ by one added term.")
-    return min(pairs, key=lambda pair: (defined(bic(pair[0], table)), pair[1].ss_res))
+    return min(pairs, key=lambda pair: (CRITERIA["bic"].loss(pair[0], table), pair[1].ss_res))
 
 
 def threshold(penalty: float, n: int, p: int) -> float:

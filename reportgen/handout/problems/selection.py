@@ -13,6 +13,7 @@ from reportgen.selection.methods import Selection
 from reportgen.selection.printed import PrintedTable, select_printed
 from reportgen.selection.rule import Rule
 from reportgen.selection.stepping import PROCEDURES, Path
+from reportgen.stats.criteria import CRITERIA
 
 BY_HAND = ("cp", "bic")
 
@@ -32,7 +33,7 @@ def pose(request: Request) -> SelectionTask:
             f"It prints every subset, so it takes up to {WHOLE_TABLE_TERMS} terms.\n"
             'For more, use type = "analysis".'
         )
-    if request.rule.criterion and request.rule.criterion.needs_rows:
+    if request.rule.criterion and CRITERIA[request.rule.key].needs_rows:
         raise ReportgenError(
             f'A printed table cannot be searched with rule = "{request.rule.key}".'
         )

@@ -7,15 +7,13 @@ from typing import ClassVar
 from reportgen.selection.methods import Selection
 from reportgen.selection.rule import break_even
 from reportgen.selection.stepping import Path, Step
-from reportgen.stats.criteria import CRITERIA
-from reportgen.stats.fit import Undefined
-from reportgen.stats.ftest import FTest, f_test
+from reportgen.stats.fit import NestedTest, Undefined
 from reportgen.stats.scores import Scores
 
 
 @dataclass(frozen=True)
 class Bar:
-    """The F that a method asks of the disputed terms."""
+    """The statistic, such as F, that a method asks of the disputed terms."""
 
     method: str
     f: float
@@ -27,7 +25,7 @@ class Penalty:
     """Two nested models, between which the methods differ only in how much they ask of a term."""
 
     kind: ClassVar[str] = "penalty"
-    test: FTest
+    test: NestedTest
     bars: tuple[Bar, ...]
     """From the most lenient to the strictest."""
     explains: tuple[str, ...]
@@ -56,30 +54,30 @@ def penalties(selection: Selection, chooser: str) -> list[Penalty]:
     nested = {(a.subset, b.subset): (a, b) for a, b in ordered if set(a.subset) < set(b.subset)}
     found = []
     for smaller, larger in nested.values():
-        test = f_test(smaller, larger)
+        test = selection.source.test(smaller, larger)
         bars = sorted(_bars(selection, test), key=lambda bar: bar.f)
         if {bar.keeps for bar in bars} == {True, False}:
             found.append(Penalty(test, tuple(bars), tuple(bar.method for bar in bars)))
     return found
 
 
-def _bars(selection: Selection, test: FTest) -> Iterator[Bar]:
+def _bars(selection: Selection, test: NestedTest) -> Iterator[Bar]:
     """A procedure has a bar only if it really made this comparison, and stopped at it."""
-    if isinstance(test.f, Undefined):
+    if isinstance(test.statistic, Undefined):
         return
     for fit, keeps in ((test.smaller, False), (test.larger, True)):
         for method in selection.picked_by(fit):
             outcome = selection.outcomes[method]
             bar = None
             if not isinstance(outcome, Path):
-                bar = break_even(CRITERIA[method], test.smaller, test.larger, selection.source)
+                bar = break_even(selection.source.criteria[method], test, selection.source)
             elif step := _deciding_step(outcome, test):
                 bar = selection.rule.bar(test, step.action, selection.source)
-            if bar is not None and (test.f > bar) == keeps:
+            if bar is not None and (test.statistic > bar) == keeps:
                 yield Bar(method, bar, keeps)
 
 
-def _deciding_step(path: Path, test: FTest) -> Step | None:
+def _deciding_step(path: Path, test: NestedTest) -> Step | None:
     pair = {test.smaller.subset, test.larger.subset}
     for step in reversed(path.steps):
         if any({step.before.subset, c.after.subset} == pair for c in step.candidates):
@@ -91,7 +89,7 @@ def differences(selection: Selection, chooser: str, explained: set[str]) -> list
     chosen = selection.picks[chooser]
 
     def prices_coefficients(method: str) -> bool:
-        criterion = CRITERIA.get(method)
+        criterion = selection.source.criteria.get(method)
         return bool(criterion and not criterion.needs_rows and selection.proven(method))
 
     found = []
@@ -99,7 +97,7 @@ def differences(selection: Selection, chooser: str, explained: set[str]) -> list
         left = tuple(method for method in methods if method not in explained)
         if fit.subset == chosen.subset or not left:
             continue
-        traded = fit.p != chosen.p and prices_coefficients(chooser) and chosen.ss_res > 0
+        traded = fit.p != chosen.p and prices_coefficients(chooser) and chosen.deviance > 0
         found.append(
             Difference(
                 methods=left,

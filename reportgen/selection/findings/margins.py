@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from reportgen.search.results import Winner
 from reportgen.selection.methods import Selection
-from reportgen.stats.criteria import CRITERIA, mallows_cp, ms_res_at_zero_cp
+from reportgen.stats.criteria import CRITERIA, ms_res_at_zero_cp
 from reportgen.stats.fit import Fit, Undefined
 from reportgen.stats.scores import Scores
 from reportgen.stats.ties import tied
@@ -57,10 +57,10 @@ def near_ties(selection: Selection, chooser: str) -> list[NearTie]:
     winner, source = selection.outcomes[chooser], selection.source
     if not isinstance(winner, Winner) or isinstance(best := winner.value, Undefined):
         return []
-    if winner.ss_res == 0:
+    if winner.fit.deviance == 0:
         return []
 
-    criterion = CRITERIA[chooser]
+    criterion = source.criteria[chooser]
 
     def distance(fit: Fit) -> float:
         """On the scale of AIC. The loss of any other criterion is the logarithm of a sum."""
@@ -88,7 +88,7 @@ def overfitting(selection: Selection, chooser: str) -> list[Overfitting]:
 def negative_cp(selection: Selection, chooser: str) -> list[NegativeCp]:
     if not (fit := selection.picks.get("cp")):
         return []
-    cp, variance = mallows_cp(fit, selection.source), selection.source.full.ms_res
+    cp, variance = CRITERIA["cp"].value(fit, selection.source), selection.source.full.ms_res
     if isinstance(cp, Undefined) or cp > -1e-9:
         return []
     return [NegativeCp(fit, cp, variance, ms_res_at_zero_cp(fit, selection.source))]

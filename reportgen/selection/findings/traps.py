@@ -1,4 +1,4 @@
-"""How a search that adds one term at a time goes wrong. These need only sums of squares."""
+"""How a search that adds one term at a time goes wrong. These need only deviances."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,13 +8,12 @@ from typing import ClassVar
 from reportgen.selection.methods import Selection
 from reportgen.selection.stepping import Path, Step
 from reportgen.stats.collinearity import correlation
-from reportgen.stats.fit import Fit, Subset, Undefined, minus, plus
-from reportgen.stats.ftest import FTest, f_test
+from reportgen.stats.fit import Fit, NestedTest, Subset, Undefined, minus, plus
 from reportgen.stats.observations import Observations
 
 MOST_STAND_INS = 3
 REDUNDANT_SHARE = 0.25
-"""A stand-in keeps less than this share of its extra sum of squares beside what it mimics."""
+"""A stand-in keeps less than this share of its fall in deviance beside what it mimics."""
 NEGLIGIBLE = log(0.1)
 """What it keeps has a p-value above this."""
 ALIKE = 0.6
@@ -30,11 +29,11 @@ class StandIn:
     kind: ClassVar[str] = "stand_in"
     term: str
     step: int
-    entry: FTest
+    entry: NestedTest
     mimics: tuple[str, ...]
     mimic_columns: int
     correlation: float | None
-    later: FTest
+    later: NestedTest
     """The term added to a model that another method picks."""
     left_out_by: tuple[str, ...]
     missed: tuple[str, ...]
@@ -47,8 +46,8 @@ class Together:
     """Terms that forward selection refuses one by one, though they help as a group."""
 
     kind: ClassVar[str] = "together"
-    separate: tuple[FTest, ...]
-    joint: FTest
+    separate: tuple[NestedTest, ...]
+    joint: NestedTest
     waiting: tuple[str, ...]
     """Those that hierarchy keeps out until the others are in."""
     found_by: tuple[str, ...]
@@ -87,11 +86,11 @@ def _stand_in(
         return None
 
     def share_kept(subset: Subset) -> float:
-        test = f_test(source.fit(subset), source.fit(plus(subset, term)))
+        test = source.test(source.fit(subset), source.fit(plus(subset, term)))
         return test.gain / entry.gain
 
-    later = f_test(rival, source.fit(plus(rival.subset, term)))
-    if later.df2 < 1 or selection.rule.prefers_larger(later, "remove", source):
+    later = source.test(rival, source.fit(plus(rival.subset, term)))
+    if later.larger.df_res < 1 or selection.rule.prefers_larger(later, "remove", source):
         return None
     base, others = step.before.subset, minus(rival.subset, *step.before.subset)
     if later.gain > REDUNDANT_SHARE * entry.gain or later.log_p < NEGLIGIBLE or not others:
@@ -104,7 +103,7 @@ def _stand_in(
         held = plus(base, *mimics)
         without = source.additions(held, rest)
         beside = source.additions(plus(held, term), rest)
-        gains = [a.ss_res - b.ss_res for a, b in zip(without, beside, strict=True)]
+        gains = [a.deviance - b.deviance for a, b in zip(without, beside, strict=True)]
         mimics = plus(mimics, rest[gains.index(min(gains))])
     r = correlation(source, term, mimics) if isinstance(source, Observations) else None
     if r is not None and abs(r) < ALIKE:
@@ -126,7 +125,7 @@ def _stand_in(
     )
 
 
-def _little(later: FTest, entry: FTest) -> float:
+def _little(later: NestedTest, entry: NestedTest) -> float:
     """The share of its first gain below which a stand-in's effect counts as taken away."""
     return later.gain / entry.gain + 0.05
 
@@ -158,15 +157,15 @@ def together(selection: Selection, chooser: str) -> list[Together]:
     return []
 
 
-def _joint(selection: Selection, base: Fit, group: Subset) -> FTest | None:
+def _joint(selection: Selection, base: Fit, group: Subset) -> NestedTest | None:
     """The joint test, if it is clear and each of the group earns its place beside the others."""
     source, space = selection.source, selection.space
     subset = plus(base.subset, *group)
     if any(not set(space.parents[term]) <= set(subset) for term in group):
         return None
-    joint = f_test(base, source.fit(subset))
+    joint = source.test(base, source.fit(subset))
     if joint.log_p > CLEAR:
         return None
     removable = [term for term in space.removable(subset) if term in group]
-    each = [f_test(fit, joint.larger) for fit in source.removals(subset, removable)]
+    each = [source.test(fit, joint.larger) for fit in source.removals(subset, removable)]
     return joint if all(selection.rule.prefers_larger(t, "add", source) for t in each) else None
