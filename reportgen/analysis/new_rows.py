@@ -26,13 +26,13 @@ class Test:
     rows: int
     skipped: int
     errors: tuple[OutOfSample, ...]
-    """In the order of `Selection.distinct_picks`."""
+    """They are in the order of `Selection.distinct_picks`."""
     rmse: float
     rmse_of_mean: float
     covered: int
-    """The chosen model's error, the training mean's, and the rows inside their intervals."""
+    """This many test rows lie inside their prediction intervals."""
     against_validation: Literal["larger", "smaller"] | None
-    """How that error compares with cross-validation's, where they disagree."""
+    """Where the test error disagrees with cross-validation's, this says in which direction."""
 
     @property
     def beats_mean(self) -> bool:
@@ -57,7 +57,7 @@ def tested(
     validation: CrossValidation | None,
     table: Table | None,
 ) -> Test | None:
-    """On the rows of `table`, or else on any that were held out."""
+    """Test every model on the rows of `table`, or else on any rows that were held out."""
     used = tuple(sorted({term for fit in selection.picks.values() for term in fit.subset}))
     rows = design.encode(table, used) if table else design.held_out
     if rows is None:

@@ -25,7 +25,7 @@ from reportgen.stats.scores import Scores
 
 @dataclass(frozen=True)
 class Correlations:
-    """Of the response, first, and some or all of the terms."""
+    """The matrix has the response first, and then some or all of the terms."""
 
     names: tuple[str, ...]
     matrix: Array
@@ -34,7 +34,7 @@ class Correlations:
 @dataclass(frozen=True, repr=False)
 class Analysis:
     settings: Settings
-    """With `choose` settled."""
+    """Where the config left `choose` to its default, it is filled in here."""
     data_name: str
     checksum: str
     inputs: tuple[Path, ...]
@@ -42,7 +42,7 @@ class Analysis:
     design: Design
     labels: dict[str, str]
     units: dict[str, str]
-    """Both by the names that the table and the design use."""
+    """Labels and units are keyed by the names that the table and the design use."""
     correlations: Correlations
     dependencies: tuple[Dependency, ...]
     selection: Selection
@@ -65,12 +65,12 @@ class Analysis:
 
     @property
     def selected(self) -> bool:
-        """False where every term is forced, so that the data chose nothing."""
+        """Whether the data chose anything, which they do unless every term is forced."""
         return len(self.design.forced) < len(self.design.terms)
 
     @property
     def method(self) -> str:
-        """The one that chose the model."""
+        """This method chose the model."""
         assert self.settings.choose
         return self.settings.choose
 

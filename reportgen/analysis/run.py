@@ -27,7 +27,7 @@ from reportgen.stats.observations import Observations
 
 MOST_CORRELATED = 15
 RERUN_BUDGET_SHARE = 0.02
-"""Of the search's budget, for each repeat of the selection without one row or one term."""
+"""Each repeat of the selection, without one row or one term, gets this share of the budget."""
 
 
 def run_analysis(
@@ -115,7 +115,7 @@ def _by_own_name(words: dict[str, str], table: Table, design: Design) -> dict[st
 
 
 def _keep(source: Observations) -> int:
-    """Every subset of up to five terms; beyond that, what makes a table of about a page."""
+    """Keep every subset of up to five terms, and beyond that a table of about a page."""
     terms = len(source.names)
     if terms <= 5:
         return 10
@@ -135,7 +135,7 @@ def _chosen(selection: Selection, method: str) -> Fit:
 
 
 def _correlations(source: Observations, response: str, chosen: Subset) -> Correlations:
-    """Where there are too many terms to show, the chosen ones first, then the most correlated."""
+    """Where terms are too many to show, keep the chosen ones and then the most correlated."""
     alone = source.additions((), source.full.subset)
     ranked = sorted(alone, key=lambda fit: (fit.subset[0] not in chosen, fit.ss_res))
     terms = tuple(sorted(fit.subset[0] for fit in ranked[:MOST_CORRELATED]))

@@ -42,7 +42,7 @@ class Selection:
 
     @cached_property
     def distinct_picks(self) -> list[tuple[Fit, tuple[str, ...]]]:
-        """Each distinct model with the methods that pick it, smallest model first."""
+        """List each distinct model with the methods that pick it, smallest model first."""
         fits = {fit.subset: fit for fit in self.picks.values()}.values()
         ordered = sorted(fits, key=lambda fit: (fit.p, fit.subset))
         return [(fit, self.picked_by(fit)) for fit in ordered]
@@ -60,7 +60,7 @@ class Selection:
         return [self.score(fit) for fit in sorted(fits, key=lambda fit: fit.size)]
 
     def compared(self) -> list[tuple[Scores, tuple[str, ...]]]:
-        """Each method's model, and the full one if it leaves any residuals, with who picks it."""
+        """Score each method's model, and the full one if it has residuals, and say who picks it."""
         fits, full = [fit for fit, _ in self.distinct_picks], self.source.full
         if full.df_res and not self.picked_by(full):
             fits.append(full)
@@ -70,7 +70,7 @@ class Selection:
         return tuple(method for method, pick in self.picks.items() if pick.subset == fit.subset)
 
     def proven(self, method: str) -> bool:
-        """False for a criterion whose search ran out of budget."""
+        """A method is proven unless it is a criterion whose search ran out of budget."""
         outcome = self.outcomes[method]
         return not isinstance(outcome, Winner) or outcome.proven
 
@@ -96,12 +96,12 @@ class Selection:
 
 
 def thinned(items: Sequence[T], most: int) -> list[T]:
-    """At most `most`: the first half of them in a run, then evenly spread up to the last."""
+    """Keep at most `most` items: half in a run from the first, and half evenly spaced after."""
     if len(items) <= most:
         return list(items)
-    run, spread = most // 2, most - most // 2
-    stride = (len(items) - run) / spread
-    return [*items[:run], *(items[run + round(stride * (k + 1)) - 1] for k in range(spread))]
+    run, spaced = most // 2, most - most // 2
+    stride = (len(items) - run) / spaced
+    return [*items[:run], *(items[run + round(stride * (k + 1)) - 1] for k in range(spaced))]
 
 
 def all_paths(source: Source, space: Space, rule: Rule) -> dict[str, Path | Undefined]:

@@ -28,7 +28,7 @@ FEWEST_SUBSAMPLES = 30
 BUDGET_SHARE = 0.3
 """Resampling may spend this much of the search's budget over again."""
 FLOPS_PER_UNIT = 1e7
-"""Dense arithmetic that takes about as long as one unit of the search's work."""
+"""This much dense arithmetic takes about as long as one unit of the search's work."""
 
 
 @dataclass(frozen=True)
@@ -40,21 +40,21 @@ class Plan:
     subsamples: int
     budget_each: float
     blocks: int | None
-    """The number of blocks, where blocks of rows are drawn and not single rows."""
+    """Resampling draws from this many blocks of rows, or it is None and single rows are drawn."""
     reduced: bool
     """Whether the budget allowed fewer subsamples than were asked for."""
 
 
 @dataclass(frozen=True)
-class Spread:
+class CoefficientRange:
     """A coefficient over the subsamples, counted as zero where its term was left out."""
 
     name: str
     term: str
     quantiles: tuple[float, float, float]
-    """2.5%, 50% and 97.5%."""
+    """These are the 2.5%, 50% and 97.5% points."""
     standardised: tuple[float, float, float]
-    """The same, in standard deviations of the response for one of the column."""
+    """These are the same points, in standard deviations of the response and of the column."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,12 @@ class Frequency:
 @dataclass(frozen=True)
 class Stability:
     rows: int
-    """In a subsample, on average."""
+    """A subsample has this many rows on average."""
     inclusion: dict[str, float]
     models: tuple[Frequency, ...]
-    """Each model that was picked, most frequent first."""
+    """These are the models that were picked, most frequent first."""
     chosen_share: float
-    spreads: tuple[Spread, ...]
+    spreads: tuple[CoefficientRange, ...]
     unproven: int
 
 
@@ -115,7 +115,7 @@ def validation_of(resampling: Resampling | Undefined) -> CrossValidation | None:
 
 
 def errors_of(model: Model, dependence: Dependence, seed: int) -> Errors | None:
-    """Those of the chosen terms taken as given, for where the selection was not repeated."""
+    """Cross-validate the chosen terms as given, for where the selection was not repeated."""
     regression = model.equation.regression
 
     def refit(source: Observations) -> Pick | Undefined:
@@ -190,21 +190,21 @@ def _stability(
         inclusion={name: terms[term] / len(picks) for term, name in enumerate(source.names)},
         models=tuple(Frequency(source.named(m), n / len(picks)) for m, n in models.most_common()),
         chosen_share=models[chosen.subset] / len(picks),
-        spreads=_spreads(regression, np.array(slopes)),
+        spreads=_coefficient_ranges(regression, np.array(slopes)),
         unproven=sum(not pick.proven for pick in picks),
     )
 
 
 def _comparable_slopes(part: Sample, subset: Subset) -> Array:
-    """NaN for a factor that lacks a level here, since its coefficients then mean something else."""
+    """A factor that lacks a level here gets NaN, since its coefficients mean something else."""
     slopes = part.source.slopes(subset)
     slopes[part.source.columns([term for term in subset if len(part.unseen(term))])] = np.nan
     return slopes
 
 
-def _spreads(regression: Regression, slopes: Array) -> tuple[Spread, ...]:
+def _coefficient_ranges(regression: Regression, slopes: Array) -> tuple[CoefficientRange, ...]:
     source = regression.source
-    spreads = []
+    ranges = []
     for column, term in enumerate(source.owners(source.full.subset)):
         values = slopes[~np.isnan(slopes[:, column]), column]
         if 2 * len(values) >= len(slopes):
@@ -212,5 +212,5 @@ def _spreads(regression: Regression, slopes: Array) -> tuple[Spread, ...]:
             unit = source.y_scale / float(source.data.scale[column])
             in_units = (low * unit, median * unit, high * unit)
             name = regression.column_names[column]
-            spreads.append(Spread(name, source.names[term], in_units, (low, median, high)))
-    return tuple(spreads)
+            ranges.append(CoefficientRange(name, source.names[term], in_units, (low, median, high)))
+    return tuple(ranges)

@@ -41,13 +41,13 @@ class Step:
     """The rule's criterion before the move, if the rule is a criterion."""
     candidates: tuple[Candidate, ...]
     tried: int
-    """How many there were. Of very many, only a refused entry keeps them all."""
+    """This many were tried. Where they are very many, only a refused entry keeps them all."""
     ties: tuple[str, ...]
-    """Other terms with the same merit as the first."""
+    """These other terms have the same merit as the first."""
     bar: float | None
     """The first candidate's statistic is held to this, unless the rule is a criterion."""
     evidence: Side
-    """Where the evidence for the larger model lies against what the rule asks of it."""
+    """This places the evidence for the larger model against what the rule asks of it."""
     outcome: Outcome
 
     @property

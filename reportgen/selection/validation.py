@@ -17,7 +17,7 @@ from reportgen.stats.observations import Observations
 
 @dataclass(frozen=True)
 class Errors:
-    """Weighted, in the response's unit. A row of a series may be forecast more than once."""
+    """The errors are weighted, and in the response's unit. A row may be forecast repeatedly."""
 
     positions: Indices
     values: Array
@@ -30,12 +30,12 @@ class CrossValidation:
     ss_error: float
     """The sum of squared prediction errors."""
     ss_total: float
-    """SS_T or, for forecasts, the squared errors of the mean of the rows before each."""
+    """This is SS_T or, for forecasts, the squared errors of the mean of the earlier rows."""
     rmse_last_value: float | None
-    """For forecasts, the error of repeating each series' last known value."""
+    """Repeating each series' last known value has this error. Only forecasts have one."""
     unproven: int
     errors: Errors = field(compare=False, repr=False)
-    """Not shown, so not in report.json either."""
+    """A field that repr leaves out is not in report.json either."""
 
     @property
     def beats_mean(self) -> bool:

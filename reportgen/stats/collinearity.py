@@ -19,7 +19,7 @@ class Inflation:
     df: int
     vif: Value
     per_df: Value
-    """VIF^(1/df), which can be read on the scale of a one-column VIF."""
+    """This is VIF^(1/df), which can be read on the scale of a one-column VIF."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def inflations(source: Observations, subset: Subset) -> tuple[Inflation, ...]:
 
 
 def dependencies(source: Observations) -> tuple[Dependency, ...]:
-    """Those that the data hold, as against those that too few rows would force on any data."""
+    """Find the data's own dependencies, and not those that too few rows would force on any."""
     everything = source.full.subset
     q, triangle, kept = source.basis(everything)
     owner = source.owners(everything)
@@ -88,7 +88,7 @@ def _span(source: Observations, subset: Subset) -> Array:
 
 
 def _cosine(a: Array, b: Array) -> float:
-    """Signed r between two single columns, else the greatest (canonical) correlation."""
+    """Give the signed r of two single columns, or else the greatest canonical correlation."""
     cosines = a.T @ b
     greatest = cosines.sum() if cosines.size <= 1 else np.linalg.norm(cosines, ord=2)
     return max(-1.0, min(1.0, float(greatest)))

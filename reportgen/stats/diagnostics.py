@@ -29,16 +29,16 @@ class Diagnostics:
     residual: Array
     leverage: Array
     deleted: np.ma.MaskedArray
-    """eᵢ/(1 − hᵢᵢ)"""
+    """The deleted residual is eᵢ/(1 − hᵢᵢ)."""
     press_part: np.ma.MaskedArray
-    """Each row's part of PRESS, weighted."""
+    """These sum to PRESS."""
     standardised: np.ma.MaskedArray
-    """Studentised with the σ of all rows."""
+    """These residuals are scaled by the σ of all rows."""
     studentised: np.ma.MaskedArray
-    """Studentised with the σ of the other rows."""
+    """These residuals are scaled by the σ of the other rows."""
     cooks: np.ma.MaskedArray
     high_leverage: float
-    """Twice the mean leverage."""
+    """A leverage is high above this, which is twice their mean."""
 
     def columns(self) -> dict[str, Array]:
         return {name: values for name, values in vars(self).items() if np.ndim(values)}
@@ -48,7 +48,7 @@ class Diagnostics:
         return {name: None if cell is np.ma.masked else float(cell) for name, cell in cells.items()}
 
     def normal_scores(self) -> Array:
-        """Where each studentised residual would lie if the errors were normal."""
+        """Say where each standardised residual would lie if the errors were normal."""
         values = self.standardised.filled(np.inf)
         count = self.standardised.count()
         scores = np.zeros(len(values))
@@ -80,7 +80,7 @@ def diagnose(equation: Equation) -> Diagnostics:
 
 
 def largest(values: Array | np.ma.MaskedArray, count: int) -> Indices:
-    """Positions of the greatest absolute values that exist, greatest first."""
+    """Give the positions of the greatest absolute values that exist, greatest first."""
     sizes = np.ma.filled(abs(values), -1)
     if len(sizes) > count:
         top = np.flatnonzero(sizes >= np.partition(sizes, -count)[-count])

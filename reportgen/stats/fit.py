@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from reportgen.stats.criteria import Criterion
 
 Subset = tuple[int, ...]
-"""Positions of terms, in column order."""
+"""A subset lists the positions of its terms, in column order."""
 
 Reason = Literal[
     "exact_fit",
@@ -70,7 +70,7 @@ class Fit:
         return self.deviance / self.df_res
 
     def beyond(self, other: "Fit") -> tuple[str, ...]:
-        """The terms of this fit that `other` lacks."""
+        """List the terms of this fit that `other` lacks."""
         return tuple(term for term in self.terms if term not in other.terms)
 
 
@@ -127,7 +127,7 @@ def minus(subset: Subset, *terms: int) -> Subset:
 
 
 class Source(ABC):
-    """Answers for the fit of any subset, from observations or from a printed table."""
+    """A source gives the fit of any subset, from observations or from a printed table."""
 
     n: int
     names: tuple[str, ...]
@@ -140,11 +140,11 @@ class Source(ABC):
     def test(self, smaller: Fit, larger: Fit) -> NestedTest: ...
 
     def additions(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
-        """The fits with each of `terms` added in turn."""
+        """Fit the subset with each of `terms` added in turn."""
         return [self.fit(plus(subset, term)) for term in terms]
 
     def removals(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
-        """The fits with each of `terms` removed in turn."""
+        """Fit the subset with each of `terms` removed in turn."""
         return [self.fit(minus(subset, term)) for term in terms]
 
     def press(self, subset: Subset) -> Value:

@@ -19,7 +19,7 @@ REFINE_UP_TO_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class Regression:
-    """The data as given, beside their reduction."""
+    """This holds the data as given, beside the source that fits subsets of them."""
 
     source: Observations
     x: Array
@@ -31,7 +31,7 @@ class Regression:
     def of(
         cls, x: Array, y: Array, weights: Array | None, names: tuple[str, ...], intercept: bool
     ) -> "Regression":
-        """With each column as a term of its own."""
+        """Make each column a term of its own."""
         return cls(Observations.of(x, y, names, None, weights, intercept), x, y, weights, names)
 
 
@@ -58,13 +58,13 @@ class Equation:
     constant: float
     slopes: Array
     inverse: Array
-    """R⁻¹ of the standardised columns."""
+    """This is R⁻¹ in the QR decomposition of the standardised columns."""
 
     def predict(self, x: Array) -> Array:
         return self.constant + x[:, self.columns] @ self.slopes
 
     def coordinates(self, x: Array) -> Array:
-        """Each row in an orthonormal basis of the model's columns, the intercept's last."""
+        """Give each row in an orthonormal basis of the model's columns, the intercept's last."""
         source, weights = self.regression.source, self.regression.weights
         centre, scale = source.data.centre[self.columns], source.data.scale[self.columns]
         total_weight = source.n if weights is None else weights.sum()
@@ -72,7 +72,7 @@ class Equation:
         return np.column_stack([(x[:, self.columns] - centre) / scale @ self.inverse, constant])
 
     def leverage(self, x: Array) -> Array:
-        """x₀ᵀ(XᵀWX)⁻¹x₀ for each row x₀: the variance of its fitted value, over σ²."""
+        """Give x₀ᵀ(XᵀWX)⁻¹x₀ for each row x₀, which is its fitted value's variance over σ²."""
         return np.asarray((self.coordinates(x) ** 2).sum(axis=1))
 
 
@@ -83,14 +83,14 @@ class Model:
     equation: Equation
     scores: Scores
     coefficients: tuple[Coefficient, ...]
-    """The intercept first, then in column order."""
+    """The intercept comes first, and the others are in column order."""
     sigma: float
     confidence: float
     t_critical: float
     overall: FTest
-    """Against the model with no terms."""
+    """This tests the model against the one with no terms."""
     term_tests: tuple[FTest, ...]
-    """Each term against the model without it."""
+    """Each term is tested against the model without it."""
     inflations: tuple[Inflation, ...]
     aic_conventions: dict[str, Value]
 

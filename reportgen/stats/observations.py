@@ -71,7 +71,7 @@ class Observations(LeastSquares):
         return np.array([column for span in spans for column in span], dtype=np.intp)
 
     def distinct_rows(self) -> int:
-        """How many rows differ in some column of the terms."""
+        """Count the rows that differ in some column of the terms."""
         if not len(rows := self.data.rows[:, :-1]):
             return self.n
         lengths = np.maximum(np.linalg.norm(rows, axis=1), 1e-300)
@@ -85,7 +85,7 @@ class Observations(LeastSquares):
         return Observations(data, self.r * kept, self.n, self.names, self.widths, self.intercept)
 
     def owners(self, subset: Subset) -> Indices:
-        """The term that each of `columns(subset)` belongs to."""
+        """Give the term that each of `columns(subset)` belongs to."""
         return np.searchsorted(self.starts, self.columns(subset), side="right") - 1
 
     def basis(self, subset: Subset) -> Basis:
@@ -96,7 +96,7 @@ class Observations(LeastSquares):
         return self._bases[subset]
 
     def as_fit(self, subset: Subset, rank: int, ss_scaled: float) -> Fit:
-        """The fit with this rank, without the intercept, and this SS_Res on the scale of `r`."""
+        """Make a fit from its rank, the intercept apart, and its SS_Res on the scale of `r`."""
         p = rank + self.intercept
         exact = ss_scaled <= self.exact_below or p >= self.n
         ss_res = 0.0 if exact else float(ss_scaled) * self.y_scale * self.y_scale
@@ -133,10 +133,10 @@ class Observations(LeastSquares):
         return fits
 
     def own_spans(self, subset: Subset, sets: Iterable[Subset]) -> Iterator[Array]:
-        """For each set of terms, what only they give the model: an orthonormal basis, in the
-        coordinates of `basis(subset).q`, of the directions orthogonal to all other columns.
+        """For each set of terms, give an orthonormal basis of what only they add to the model.
 
-        The rows of R⁻¹ span these, less any that another term's dependent columns restore.
+        It is in the coordinates of `basis(subset).q`. The rows of R⁻¹ span these directions, less
+        any that another term's dependent columns restore.
         """
         q, triangle, kept = self.basis(subset)
         columns, owner = self.columns(subset), self.owners(subset)
@@ -154,7 +154,7 @@ class Observations(LeastSquares):
             yield np.asarray(lost, dtype=np.float64)
 
     def coordinates(self, subset: Subset) -> Array:
-        """Each row in an orthonormal basis of the model's columns, the intercept apart."""
+        """Give each row in an orthonormal basis of the model's columns, the intercept apart."""
         _, triangle, kept = self.basis(subset)
         inverse = np.zeros((self.r.shape[1], len(kept)))
         inverse[self.columns(subset)[kept]] = np.linalg.inv(triangle)
@@ -164,14 +164,14 @@ class Observations(LeastSquares):
         return self.data.rows[:, used] @ inverse[used]
 
     def slopes(self, subset: Subset) -> Array:
-        """Coefficients of every standardised column, zero for those left out or dependent."""
+        """Give every standardised column's slope, which is zero if it is left out or dependent."""
         q, triangle, kept = self.basis(subset)
         slopes = np.zeros(self.starts[-1])
         slopes[self.columns(subset)[kept]] = np.linalg.solve(triangle, q.T @ self.r[:, -1])
         return slopes
 
     def residuals_and_leverages(self, subset: Subset) -> tuple[Array, Array]:
-        """Each row's weighted residual √w·e, on the scale of `r`, and its leverage."""
+        """Give each row's weighted residual √w·e, on the scale of `r`, and its leverage."""
         q, triangle, kept = self.basis(subset)
         columns = self.columns(subset)[kept]
         inverse, effects = np.linalg.inv(triangle), q.T @ self.r[:, -1]

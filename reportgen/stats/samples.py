@@ -13,7 +13,7 @@ from reportgen.stats.standardise import triangular
 
 @dataclass(frozen=True)
 class Sample:
-    """Some rows of `whole`. `means` are theirs, as multiples of the whole's intercept column."""
+    """A sample is some rows of `whole`. Their `means` are multiples of its intercept column."""
 
     whole: Observations
     source: Observations
@@ -56,7 +56,7 @@ def sample(whole: Observations, positions: Indices) -> Sample:
 
 
 def reduced(whole: Observations, positions: Indices) -> Array:
-    """A small factor that stands for a block of rows in any sample."""
+    """Reduce a block of rows to a small triangular factor that stands for it in any sample."""
     return triangular(_with_intercept(whole, positions))
 
 
@@ -73,7 +73,7 @@ def _with_intercept(whole: Observations, positions: Indices) -> Array:
 
 
 def _centre(rows: Array, intercept: bool) -> tuple[Array, Array]:
-    """The factor with the first column, the intercept's, projected out; and the means."""
+    """Give the triangular factor with the intercept's column projected out, and the means."""
     if not intercept:
         return triangular(rows[:, 1:]), np.zeros(rows.shape[1] - 1)
     r = triangular(rows)

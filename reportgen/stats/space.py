@@ -13,13 +13,13 @@ class Space:
     """
 
     parents: tuple[Subset, ...]
-    """For each term, all terms that hierarchy requires beside it."""
+    """Hierarchy requires these terms beside each term."""
     forced: Subset
-    """In every model, with their parents."""
+    """These terms are in every model, and include their own parents."""
     max_size: int
-    """Terms, the forced ones included."""
+    """A model has at most this many terms, the forced ones included."""
     max_p: int
-    """Coefficients, the intercept included. At most n − 1."""
+    """A model has at most this many coefficients, the intercept included. It is below n."""
     saturated: bool = False
     """Whether the model with every term would fit any response, copied rows apart."""
 
@@ -28,7 +28,7 @@ class Space:
         return cls(parents=((),) * terms, forced=(), max_size=terms, max_p=n - 1)
 
     def family(self, subset: Subset, *terms: int) -> Subset:
-        """These terms, with their powers and interactions among `subset`."""
+        """Give these terms, with their powers and interactions among `subset`."""
         return tuple(t for t in subset if t in terms or not set(terms).isdisjoint(self.parents[t]))
 
     def addable(self, subset: Subset) -> list[int]:

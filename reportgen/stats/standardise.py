@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.stats.basis import RANK_TOLERANCE, Array, basis, residual
 
 STORED_PRECISION = 1e-14
-"""Relative error of a number that a spreadsheet saved with 15 digits, with room to spare."""
+"""A spreadsheet saves 15 digits, so its numbers have less relative error than this."""
 
 BLOCK_ROWS = 4096
 
@@ -17,11 +17,11 @@ class Standardised(NamedTuple):
 
     rows: Array
     unit: Array
-    """The intercept's column, √w of unit length. Zeros when there is no intercept."""
+    """This is the intercept's column, √w scaled to unit length, or zeros if there is none."""
     centre: Array
     scale: Array
     noise: Array
-    """For each column, the length that rounding of the stored values could account for."""
+    """Rounding of the stored values could account for this much of each column's length."""
 
 
 def standardise(x: Array, y: Array, weights: Array | None, intercept: bool) -> Standardised:

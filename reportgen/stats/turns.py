@@ -16,16 +16,16 @@ Array = NDArray[np.float64]
 Positions = NDArray[np.intp]
 
 LEVEL = 2e-4
-"""For one step, before it is shared among the columns and values that are tried."""
+"""A step is tested at this level, shared among the columns and values that are tried."""
 LEAST_STEP = 0.25
-"""In standard deviations of the rows about their means."""
+"""A step must be this many standard deviations of the rows about their means."""
 FEWEST_ROWS = 3
 ROUNDING = 1e-9
 
 
 class Profile(NamedTuple):
     turns: int
-    """How often the means change direction, counting only the steps that are beyond doubt."""
+    """The means change direction this often, counting only steps that are beyond doubt."""
     roughness: float = 0.0
     """The mean squared second difference of the means, over their variance.
 
@@ -63,16 +63,16 @@ def _rises(groups: Positions, y: Array, level: float) -> NDArray[np.bool_]:
     squares = np.bincount(groups, residuals**2)
     pooled = max(squares.sum() / max(len(y) - len(counts), 1), ROUNDING**2)
     own = squares / np.maximum(counts - 1, 1)
-    worth = counts / _inflation(groups, residuals)
-    errors = np.maximum(own, pooled) / worth
-    steps, spread = means - means[:, None], errors + errors[:, None]
+    effective = counts / _inflation(groups, residuals)
+    errors = np.maximum(own, pooled) / effective
+    steps, variance = means - means[:, None], errors + errors[:, None]
     # Welch's degrees of freedom.
-    shares = errors**2 / np.maximum(worth - 1, 0.5)
-    freedom = spread**2 / (shares + shares[:, None])
+    shares = errors**2 / np.maximum(effective - 1, 0.5)
+    freedom = variance**2 / (shares + shares[:, None])
     # Where one mean's error swamps the other's, skewness no longer cancels between them.
     lopsided = own / counts > 9 * (own / counts)[:, None]
     lopsided |= lopsided.T
-    certain = stdtr(freedom, -steps / np.sqrt(spread)) < np.where(lopsided, level / 300, level)
+    certain = stdtr(freedom, -steps / np.sqrt(variance)) < np.where(lopsided, level / 300, level)
     enough = counts >= FEWEST_ROWS
     found: NDArray[np.bool_] = certain & (steps > LEAST_STEP * np.sqrt(pooled))
     return found & enough & enough[:, None]
@@ -110,7 +110,7 @@ def _batch_ratio(groups: Positions, residuals: Array, parts: int) -> float:
 
 
 def _turns(rises: NDArray[np.bool_]) -> int:
-    """One less than the most steps in a chain that goes up and down by turns."""
+    """Count the turns in the longest chain of steps that goes up and down alternately."""
     up, down = np.zeros((2, len(rises)), dtype=int)
     for j in range(1, len(rises)):
         up[j] = (down[:j] + 1)[rises[:j, j]].max(initial=0)

@@ -1,4 +1,4 @@
-"""Methods that differ by their price of a term, or for no known reason."""
+"""Methods that differ in how much they ask of a term, or for no known reason."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Penalty:
     kind: ClassVar[str] = "penalty"
     test: NestedTest
     bars: tuple[Bar, ...]
-    """From the most lenient to the strictest."""
+    """They run from the most lenient to the strictest."""
     explains: tuple[str, ...]
 
 
@@ -42,11 +42,11 @@ class Difference:
     adds: tuple[str, ...]
     drops: tuple[str, ...]
     by_penalty: tuple[str, ...]
-    """The criteria among `methods` that differ from the chooser by their price of a coefficient."""
+    """These criteria among `methods` ask more or less of a coefficient than the chooser does."""
 
 
 def penalties(selection: Selection, chooser: str) -> list[Penalty]:
-    """AIC against BIC first, then the chosen model against each of the others."""
+    """Compare AIC with BIC first, and then the chosen model with each of the others."""
     picks = selection.picks
     pairs = [(picks["bic"], picks["aic"])] if {"aic", "bic"} <= picks.keys() else []
     pairs += [(picks[chooser], fit) for fit, _ in selection.distinct_picks]

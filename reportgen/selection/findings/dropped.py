@@ -28,12 +28,12 @@ class Change:
 class DroppedRows:
     kind: ClassVar[str] = "dropped_rows"
     count: int
-    """Of the rows that have a response, but a gap in some candidate."""
+    """This many rows have a response, but a gap in some candidate."""
     mean_used: float
     mean_dropped: float
     response_differs: bool
     regained: int
-    """How many of them are complete in the chosen terms."""
+    """This many of them are complete in the chosen terms."""
     changes: tuple[Change, ...]
     """The chosen model's slopes, and those of its refit with the regained rows."""
 
@@ -49,7 +49,7 @@ class DroppedRows:
 def dropped_rows(
     model: Model, response: Array, x: Array, y: Array, weights: Array | None
 ) -> DroppedRows:
-    """`response` is that of all the dropped rows; the rest, of those that the model can use."""
+    """`response` covers all the dropped rows; `x`, `y` and `weights`, those the model can use."""
     used = model.equation.regression.y
     return DroppedRows(
         count=len(response),
@@ -91,7 +91,7 @@ def _changes(model: Model, x: Array, y: Array, weights: Array | None) -> tuple[C
         if len(values) == 4:
             estimate, error, refitted, new_error = values
             unscaled = new_error * model.sigma / refit.sigma if refit.sigma else 0.0
-            spread = error * sqrt(max(1 - (unscaled / error) ** 2, 0.05)) if error else 0.0
-            moved = abs(refitted - estimate) > max(NOTABLE_CHANGE * abs(estimate), bar * spread)
+            noise = error * sqrt(max(1 - (unscaled / error) ** 2, 0.05)) if error else 0.0
+            moved = abs(refitted - estimate) > max(NOTABLE_CHANGE * abs(estimate), bar * noise)
             changes.append(Change(after.name, estimate, refitted, bool(moved)))
     return tuple(changes)

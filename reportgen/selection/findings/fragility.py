@@ -29,10 +29,10 @@ class Restatement:
     kind: ClassVar[str] = "restatement"
     terms: tuple[str, ...]
     correlation: float
-    """Of the first with the response."""
+    """The first of the terms has this correlation with the response."""
     of_ranks: bool
     chosen: tuple[str, ...] | None
-    """None where there is no other candidate."""
+    """These terms are chosen without them. It is None where there is no other candidate."""
     r2: float | None
     confirmed: tuple[str, ...]
     beats_chance: bool
@@ -47,15 +47,15 @@ class OneRow:
     term: str
     f: float
     f_without: float | None
-    """None where the term cannot be estimated without the row."""
+    """This is None where the term cannot be estimated without the row."""
     estimate: float | None
     estimate_without: float | None
-    """Both only for a term of one column."""
+    """Only a term of one column has these two estimates."""
     reverses: bool
 
 
 def restating_terms(model: Model, space: Space) -> list[tuple[int, float, bool]]:
-    """Each such term with its correlation and whether that is of ranks, if one was chosen."""
+    """If one was chosen, list each such term, its correlation, and whether that is of ranks."""
     regression, source = model.equation.regression, model.equation.regression.source
     free = [term for term in source.full.subset if term not in space.forced]
     if source.n < FEWEST_ROWS or not source.intercept:
@@ -77,7 +77,7 @@ def restating_terms(model: Model, space: Space) -> list[tuple[int, float, bool]]
 
 
 def _ranks(values: Array) -> Array:
-    """Centred and of unit length. Ties share their mean rank."""
+    """Give the ranks, centred and scaled to unit length. Ties share their mean rank."""
     ordered = np.sort(values)
     ranks = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
     centred = ranks - ranks.mean()
@@ -128,5 +128,5 @@ def one_row_terms(model: Model, space: Space) -> list[OneRow]:
 
 
 def _removed(e: Array, h: Array) -> Array:
-    """How much deleting each row takes from SS_Res."""
+    """Give the fall in SS_Res when each row is deleted."""
     return np.asarray(e**2 / np.where(h < 1 - LEVERAGE_TOLERANCE, 1 - h, np.inf))

@@ -23,7 +23,7 @@ CELLS_TO_SCREEN = 6e7
 
 @dataclass(frozen=True)
 class DecisiveRow:
-    """Confirmed by running the selection again without the row."""
+    """Running the selection again without this row gives another model."""
 
     kind: ClassVar[str] = "decisive_row"
     position: int
@@ -31,7 +31,7 @@ class DecisiveRow:
     adds: tuple[str, ...]
     drops: tuple[str, ...]
     others: int
-    """How many more rows, deleted alone, would put some rival ahead by the criterion."""
+    """This many other rows, each deleted alone, would put some rival ahead by the criterion."""
 
 
 def decisive_rows(
@@ -71,7 +71,7 @@ def decisive_rows(
 
 
 def _least_lead(source: Observations, selection: Selection, method: str) -> Array:
-    """For each row deleted, the chosen model's lead over its closest rival, on AIC's scale."""
+    """Give the chosen model's lead over its closest rival, in AIC units, without each row."""
     chosen, outcome = selection.picks[method], selection.outcomes[method]
     criterion = CRITERIA.get(method)
     if criterion is None or not criterion.logarithmic:

@@ -63,7 +63,7 @@ def near_ties(selection: Selection, chooser: str) -> list[NearTie]:
     criterion = source.criteria[chooser]
 
     def distance(fit: Fit) -> float:
-        """On the scale of AIC. The loss of any other criterion is the logarithm of a sum."""
+        """Measure on the scale of AIC. The loss of any other criterion is the log of a sum."""
         gap = criterion.loss(fit, source) - criterion.loss(winner.fit, source)
         return gap if criterion.scale == "likelihood" else source.n * gap
 
@@ -77,7 +77,7 @@ def near_ties(selection: Selection, chooser: str) -> list[NearTie]:
 
 
 def overfitting(selection: Selection, chooser: str) -> list[Overfitting]:
-    """The chosen model against the model with every term."""
+    """Compare the chosen model with the model that has every term."""
     smaller, larger = map(selection.score, (selection.picks[chooser], selection.source.full))
     if isinstance(smaller.r2_pred, Undefined) or isinstance(larger.r2_pred, Undefined):
         return []

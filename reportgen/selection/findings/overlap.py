@@ -34,22 +34,22 @@ class Shift:
 
 @dataclass(frozen=True)
 class Collinearity:
-    """Terms with a high VIF, highest first: in the chosen model, or else in the full one."""
+    """Some terms have a high VIF, in the chosen model or else in the full one."""
 
     kind: ClassVar[str] = "collinearity"
     in_chosen: bool
     inflated: tuple[Inflation, ...]
     partner: str
     correlation: float
-    """Between the most inflated term and its partner, the term most correlated with it."""
+    """The most inflated term has this correlation with its partner, the term most like it."""
     widening: float
-    """By how much its standard error exceeds what it would be among uncorrelated terms."""
+    """Its standard error is this many times what it would be among uncorrelated terms."""
     related: bool
     """Whether one of the two is a power or an interaction of the other."""
 
 
 def shifts(model: Model, space: Space) -> list[Shift]:
-    """The kept coefficient that a single omitted column moves by the most standard errors."""
+    """Find the kept coefficient that one omitted column moves by the most standard errors."""
     equation, source, subset = model.equation, model.equation.regression.source, model.fit.subset
     if not len(equation.columns) or model.fit.df_res < 2 or model.fit.ss_res == 0:
         return []

@@ -13,7 +13,7 @@ from reportgen.stats.ftest import log_tail
 from reportgen.stats.model import Model
 
 LEVEL = 0.01
-"""Strict, since several patterns are looked for in every report."""
+"""The level is strict, since several patterns are looked for in every report."""
 NOTABLE_SHARE = 0.01
 """With many rows anything is significant, so a pattern must also explain this much."""
 FEWEST_DF = 5
@@ -28,9 +28,9 @@ class Curvature:
     f: float
     df: int
     p_value: float
-    """Times the number of squares tried, and on the effective number of rows."""
+    """It uses the effective number of rows, and is multiplied by the number of squares tried."""
     share: float
-    """Of SS_Res, that the square removes."""
+    """The square removes this share of SS_Res."""
     positive_response: bool
 
 
@@ -51,7 +51,7 @@ class Outlier:
     position: int
     studentised: float
     p_value: float
-    """Times the number of rows."""
+    """It is multiplied by the number of rows."""
     observed: float
     fitted: float
 
@@ -66,14 +66,14 @@ def patterns(
     if model.fit.subset:
         regression = model.equation.regression
         root = np.ones(model.fit.n) if regression.weights is None else np.sqrt(regression.weights)
-        worth = effective_rows / model.fit.n
-        found += _curvature(model, diagnostics, root, worth)
-        found += _unequal_variance(model, diagnostics, root, worth)
+        effective_share = effective_rows / model.fit.n
+        found += _curvature(model, diagnostics, root, effective_share)
+        found += _unequal_variance(model, diagnostics, root, effective_share)
     return found + _outlier(model, diagnostics)
 
 
 def _curvature(
-    model: Model, diagnostics: Diagnostics, root: Array, worth: float
+    model: Model, diagnostics: Diagnostics, root: Array, effective_share: float
 ) -> list[Curvature]:
     equation, source = model.equation, model.equation.regression.source
     rows, unit = source.data.rows, source.data.unit
@@ -97,14 +97,14 @@ def _curvature(
     name = max(shares, key=lambda name: round(shares[name], 9))
     share, df = shares[name], model.fit.df_res - 1
     f = share / (1 - share) * df
-    p_value = len(shares) * exp(log_tail(f * worth, 1, df))
+    p_value = len(shares) * exp(log_tail(f * effective_share, 1, df))
     if p_value >= LEVEL or share < NOTABLE_SHARE:
         return []
     return [Curvature(name, f, df, p_value, share, bool(diagnostics.observed.min() > 0))]
 
 
 def _unequal_variance(
-    model: Model, diagnostics: Diagnostics, root: Array, worth: float
+    model: Model, diagnostics: Diagnostics, root: Array, effective_share: float
 ) -> list[UnequalVariance]:
     squares = (diagnostics.residual * root / model.sigma) ** 2
     fitted = diagnostics.fitted / model.sigma
@@ -112,7 +112,7 @@ def _unequal_variance(
         return []
     r = float(np.corrcoef(squares, fitted)[0, 1])
     statistic = model.fit.n * r * r
-    p_value = float(chdtrc(1, statistic * worth))
+    p_value = float(chdtrc(1, statistic * effective_share))
     if p_value >= LEVEL or r * r < NOTABLE_SHARE:
         return []
     return [UnequalVariance(statistic, p_value, r > 0, bool(diagnostics.observed.min() > 0))]

@@ -34,10 +34,10 @@ class StandIn:
     mimic_columns: int
     correlation: float | None
     later: NestedTest
-    """The term added to a model that another method picks."""
+    """This tests the term when it is added to a model that another method picks."""
     left_out_by: tuple[str, ...]
     missed: tuple[str, ...]
-    """The mimicked terms that forward selection never takes."""
+    """Forward selection never takes these of the mimicked terms."""
     explains: tuple[str, ...]
 
 
@@ -49,7 +49,7 @@ class Together:
     separate: tuple[NestedTest, ...]
     joint: NestedTest
     waiting: tuple[str, ...]
-    """Those that hierarchy keeps out until the others are in."""
+    """Hierarchy keeps these terms out until the others are in."""
     found_by: tuple[str, ...]
     explains: tuple[str, ...]
 
@@ -71,7 +71,7 @@ def stand_ins(selection: Selection, chooser: str) -> list[StandIn]:
 
 
 def _rivals(selection: Selection, chooser: str) -> list[Fit]:
-    """The models to hold forward selection against: the chosen one, then the smallest first."""
+    """List the models to hold forward selection against: the chosen one, then by size."""
     chosen = selection.picks[chooser]
     return [chosen] + [fit for fit, _ in selection.distinct_picks if fit.subset != chosen.subset]
 
