@@ -102,9 +102,10 @@ class OutputFolder:
         fingerprint: str = "",
         headline: dict[str, Any] | None = None,
     ) -> list[Path]:
-        """Stage one output and commit it."""
+        """Stage one output and commit it. Return its paths, in the order of `contents`."""
         self.stage(key, contents, fingerprint, headline)
-        return self.commit()
+        self.commit()
+        return [self.path / name for name in contents]
 
     def stage(
         self,

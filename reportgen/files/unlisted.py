@@ -28,7 +28,7 @@ SIGNATURES = {
     "index.html": PAGE + rb'.*href="summary\.csv"',
     "report.json": rb'\{\n "schema": \d+,\n "version": "[^"]+",\n "settings": \{\n',
     "predictions.csv": rb"\xef\xbb\xbfrow,(label,)?predicted,mean_lower,mean_upper,lower,upper,"
-    rb"extrapolates\n",
+    rb"extrapolates(,nominal_lower,nominal_upper[^\n]*)?\n",
     "summary.csv": rb"\xef\xbb\xbfname,status,source,group,response,rows,candidates,chosen_by,",
     "answers.csv": rb"\xef\xbb\xbfid,name,problem,part,quantity,answer,tolerance,marks\n",
     "moodle.xml": rb'<\?xml [^>]*>\n<quiz>\n<question type="category">\n  <category>\n'
