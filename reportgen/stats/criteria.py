@@ -22,6 +22,8 @@ OPERANDS: dict[str, Callable[[Fit, Source], float]] = {
     "variance": lambda _, source: source.full.ms_res,
     "slopes": lambda fit, source: fit.p - source.null.p,
     "candidates": lambda _, source: len(source.names),
+    "minus_2_ln_l": lambda fit, source: fit.deviance - 2 * source.saturated_log_likelihood,
+    "k": lambda fit, source: fit.p + source.extra_parameters,
 }
 """What each name in an expression stands for."""
 
@@ -33,6 +35,10 @@ NO_DF: Obstacle = "no_residual_df", lambda fit, _: fit.df_res < 1
 FULL_EXACT: Obstacle = "exact_fit", lambda _, source: source.full.ss_res == 0
 FULL_NO_DF: Obstacle = "no_residual_df", lambda _, source: source.full.df_res < 1
 TOO_FEW_ROWS: Obstacle = "too_few_rows", lambda fit, _: fit.df_res < 3
+TOO_FEW_FOR_K: Obstacle = (
+    "too_few_rows",
+    lambda fit, source: fit.df_res - source.extra_parameters < 2,
+)
 TOO_LARGE: Obstacle = (
     "too_large",
     lambda fit, source: (fit.p - source.null.p) * log(len(source.names)) > fit.n,
@@ -108,7 +114,15 @@ CRITERIA = {
     "adj_r2": Criterion("1 - (ss / df) / (total / total_df)", (NO_DF,), "share", maximise=True),
     "press": Criterion(None, scale="squares"),
 }
-"""These are the criteria of least squares. Every other family has some of the same keys."""
+"""These are the criteria of least squares."""
+
+LIKELIHOOD_CRITERIA = {
+    "aic": Criterion("minus_2_ln_l + 2 * k"),
+    "aicc": Criterion("minus_2_ln_l + 2 * k + 2 * k * (k + 1) / (n - k - 1)", (TOO_FEW_FOR_K,)),
+    "bic": Criterion("minus_2_ln_l + k * ln(n)"),
+    "ebic": Criterion("minus_2_ln_l + k * ln(n) + 2 * slopes * ln(candidates)", (TOO_LARGE,)),
+}
+"""These are the criteria of every other family. They keep all the likelihood's constants."""
 
 USUAL_CRITERIA = tuple(key for key in CRITERIA if key != "ebic")
 """Every report compares these. Extended BIC joins them where it chooses."""

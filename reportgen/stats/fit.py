@@ -28,6 +28,7 @@ Reason = Literal[
     "dependent",
     "switched_off",
     "over_budget",
+    "separated",
 ]
 
 
@@ -132,6 +133,10 @@ class Source(ABC):
     n: int
     names: tuple[str, ...]
     criteria: Mapping[str, "Criterion"]
+    saturated_log_likelihood = 0.0
+    """Outside least squares, the deviance is twice the fall in ln L from this."""
+    extra_parameters = 0
+    """So many parameters besides the coefficients count in a likelihood's criteria."""
 
     @abstractmethod
     def fit(self, subset: Subset) -> Fit: ...
