@@ -1,0 +1,1 @@
+"""Generalised linear models: logistic, Poisson and negative binomial regression."""

@@ -1,0 +1,161 @@
+"""Fits of any subset of the terms by maximum likelihood."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.stats.basis import Array, Indices
+from reportgen.stats.fit import Fit, Subset, minus, plus
+from reportgen.stats.glm.columns import PADDING, Batch, ModelColumns
+from reportgen.stats.glm.comparison import Likelihood
+from reportgen.stats.glm.families import Family
+from reportgen.stats.glm.newton import Iterate, maximise, tolerance
+from reportgen.stats.observations import Observations
+
+EXACT_MULTIPLE = 100
+"""A deviance of less than this many times its rounding error is zero."""
+
+
+@dataclass(frozen=True, slots=True)
+class GlmFit(Fit):
+    """Where the data are separated, the likelihood is its supremum. p does not count θ."""
+
+    log_likelihood: float
+    theta: float
+    """The negative binomial's θ. It is infinite in the other families."""
+    converged: bool
+
+
+class Solution(NamedTuple):
+    """A place from which Newton's method can go on. Coefficients go by position."""
+
+    coefficients: Array
+    dispersion: float
+
+
+class GlmSource(Likelihood):
+    """Keeps every fit that it makes, and starts each from a neighbour's where it has one."""
+
+    def __init__(
+        self,
+        x: Array,
+        family: Family,
+        names: Sequence[str],
+        widths: Sequence[int] | None = None,
+        intercept: bool = True,
+    ) -> None:
+        self.x, self.family, self.intercept = x, family, intercept
+        self.geometry = Observations.of(x, family.y, names, widths, None, intercept)
+        """Unweighted least squares on the same columns, which answers for ranks and positions."""
+        self.n, self.names, self.widths = len(x), self.geometry.names, self.geometry.widths
+        self.design = ModelColumns(self.geometry)
+        self.cold = Solution(np.zeros(len(self.design.values)), 0.0)
+        self.cold.coefficients[0] = intercept * family.first_guess()
+        self.guess = self.cold
+        """The full model starts from here."""
+        self._known: dict[Subset, tuple[GlmFit, Solution]] = {}
+
+    def take(self, rows: Indices) -> "GlmSource":
+        """A source for some of the rows."""
+        family = self.family.take(rows)
+        part = GlmSource(self.x[rows], family, self.names, self.widths, self.intercept)
+        coefficients, dispersion = self.solution(self.full.subset)
+        part.guess = Solution(
+            part.design.standardised(self.design.in_units(coefficients)), dispersion
+        )
+        return part
+
+    def fit(self, subset: Subset) -> GlmFit:
+        return self.fits([subset], self.guess if len(subset) == len(self.names) else self.cold)[0]
+
+    def additions(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
+        return [*self.fits([plus(subset, term) for term in terms], self.solution(subset))]
+
+    def removals(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
+        return [*self.fits([minus(subset, term) for term in terms], self.solution(subset))]
+
+    def solution(self, subset: Subset) -> Solution:
+        self.fit(subset)
+        return self._known[subset][1]
+
+    def linear_predictor(self, subset: Subset) -> Array:
+        """Each row's η, with its offset."""
+        return self.solution(subset).coefficients @ self.design.values + self.family.offset
+
+    def coefficients(self, subset: Subset) -> Array:
+        """The constant and every column's slope in the data's units, zero for those not used.
+
+        They predict well even for separated data, but only `estimate` gives figures to print.
+        """
+        return self.design.in_units(self.solution(subset).coefficients)
+
+    def fits(self, subsets: Sequence[Subset], start: Solution) -> list[GlmFit]:
+        """Fit several subsets at once."""
+        if new := [subset for subset in subsets if subset not in self._known]:
+            columns = [self.design.independent(subset) for subset in new]
+            positions = np.full((len(new), max(map(len, columns))), PADDING)
+            for row, kept in zip(positions, columns, strict=True):
+                row[: len(kept)] = kept
+            step = self.design.batch_size(positions.shape[1])
+            for first in range(0, len(new), step):
+                part = positions[first : first + step]
+                batch, dispersion = self.design.batch(part), np.full(len(part), start.dispersion)
+                found = self.maximise(batch, start.coefficients[part], dispersion)
+                self.keep(dict(enumerate(new[first : first + step])), part, batch, found)
+        return [self._known[subset][0] for subset in subsets]
+
+    def maximise(
+        self, batch: Batch, start: Array, dispersion: Array, enough: Array | float = 0.0
+    ) -> Iterate:
+        """Run Newton's method from `start`, or from no terms at all where that proves better."""
+        found = maximise(self.family, batch.x, batch.inward(start), dispersion, enough)
+        limit = np.maximum(enough, tolerance(self.family, found.deviance))
+        if len(failed := np.flatnonzero(~(found.gain <= limit))):
+            cold = np.zeros_like(start)
+            cold[:, 0] = self.cold.coefficients[0]
+            start = batch.inward(cold)[failed]
+            again = maximise(self.family, batch.x[failed], start, np.zeros(len(failed)))
+            better = ~(again.deviance > found.deviance[failed])
+            for kept, new in zip(found, again, strict=True):
+                kept[failed[better]] = new[better]
+        return found
+
+    def keep(
+        self, subsets: dict[int, Subset], positions: Indices, batch: Batch, found: Iterate
+    ) -> None:
+        """Record the fits of these models of a batch."""
+        family = self.family
+        converged = found.gain <= tolerance(family, found.deviance)
+        # The last step costs nothing and doubles the digits, unless the likelihood is flat.
+        last = converged & (np.abs(found.step).max(axis=1) < 1e-3)
+        coefficients = batch.outward(found.coefficients + last[:, None] * found.step)
+        for model, subset in subsets.items():
+            solution = Solution(np.zeros(len(self.design.values)), float(found.dispersion[model]))
+            solution.coefficients[positions[model]] = coefficients[model]
+            deviance = float(found.deviance[model] - converged[model] * found.gain[model])
+            rank = int(np.count_nonzero(positions[model] > 0))
+            theta = family.theta(solution.dispersion)
+            fit = self.as_fit(subset, rank, deviance, theta, bool(converged[model]))
+            self._known.setdefault(subset, (fit, solution))
+
+    def as_fit(
+        self,
+        subset: Subset,
+        rank: int,
+        deviance: float,
+        theta: float = np.inf,
+        converged: bool = True,
+    ) -> GlmFit:
+        """The fit with this rank, without the intercept, and this deviance."""
+        deviance = deviance if deviance > self.exact_below else 0.0
+        log_likelihood, p = self.family.saturated - deviance / 2, rank + self.intercept
+        return GlmFit(
+            subset, self.named(subset), self.n, p, deviance, log_likelihood, theta, converged
+        )
+
+    @cached_property
+    def exact_below(self) -> float:
+        return EXACT_MULTIPLE * self.family.rounding
