@@ -34,6 +34,8 @@ def run_analysis(
     table: Table, settings: Settings, test: Table | None = None, new: Table | None = None
 ) -> Analysis:
     design = make_design(table, settings)
+    if design.family != "normal":
+        raise ReportgenError("Reports are for least squares only.\nTake `family` out.")
     regression, dependence = regression_of(design, settings.intercept), design.structure.dependence
     source = regression.source
     parents = tuple(term.parents for term in design.terms)

@@ -1,11 +1,24 @@
 """Settings for making a response and candidate terms of a table's columns."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from reportgen.config.base import ConfigPath, Names, one_of
 from reportgen.config.reading import ReadingSettings
+
+FAMILY_NAMES = ("normal", "binomial", "poisson", "negative_binomial")
+
+
+def _as_written(value: object) -> object:
+    """TOML has numbers and truth values of its own."""
+    return (
+        f"{value:g}"
+        if type(value) is float
+        else str(value).lower()
+        if isinstance(value, int)
+        else value
+    )
 
 
 def _column_or_false(value: object) -> object:
@@ -31,6 +44,22 @@ class DataSettings(ReadingSettings):
 
     data: ConfigPath | None = Field(None, description="The data file.")
     response: str = Field(description="The column to explain, or an expression such as log(y).")
+    family: Annotated[str, one_of(FAMILY_NAMES)] | None = Field(
+        None,
+        description='"normal", "binomial", "poisson" or "negative_binomial". By default binomial '
+        "for a response of two words, of 0 and 1, or of 1 and 2, and otherwise normal.",
+    )
+    event: Annotated[str | None, BeforeValidator(_as_written)] = Field(
+        None,
+        description="The value of a yes/no response that is modelled. By default 1, true or yes, "
+        "or else the second in sorted order.",
+    )
+    trials: str | None = Field(
+        None, description="The column of totals, for a response that counts successes."
+    )
+    exposure: str | None = Field(
+        None, description="The column, such as time at risk, that a count is proportional to."
+    )
     terms: Names | None = Field(
         None, description="The candidate terms. By default, every other usable column."
     )
@@ -39,7 +68,7 @@ class DataSettings(ReadingSettings):
     baseline: dict[str, Level] = Field(
         {}, description="For each factor, the level that its others are set against."
     )
-    weights: str | None = Field(None, description="A column of weights for least squares.")
+    weights: str | None = Field(None, description="A column of weights for the rows.")
     group: ColumnOrNone = Field(
         None, description="The column that groups the rows, or false. By default it is found."
     )
@@ -59,3 +88,21 @@ class DataSettings(ReadingSettings):
         None, gt=0, lt=1, description="The share of rows kept out of the selection, for testing."
     )
     seed: int = Field(1, ge=0, description="The seed of the hold-out split and of resampling.")
+
+    @property
+    def implied_family(self) -> str | None:
+        """It is None where the response's values have to decide."""
+        if self.family is None and (self.trials or self.event is not None):
+            return "binomial"
+        return self.family or ("poisson" if self.exposure else None)
+
+    @model_validator(mode="after")
+    def _keys_suit_the_family(self) -> Self:
+        family = self.implied_family
+        suited = {"event": FAMILY_NAMES[1:2], "trials": FAMILY_NAMES[1:2]}
+        for key, families in (suited | {"exposure": FAMILY_NAMES[2:]}).items():
+            if getattr(self, key) is not None and family not in families:
+                raise ValueError(f'`{key}` has no meaning with family = "{family}". Take it out.')
+        if self.trials and self.event is not None:
+            raise ValueError("with `trials` the response counts the events. Take `event` out.")
+        return self

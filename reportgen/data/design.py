@@ -12,6 +12,9 @@ from reportgen.data.structure import Structure
 from reportgen.data.table import Note, Readings, Table
 from reportgen.data.terms.expressions import Factor
 from reportgen.data.terms.gaps import MISSING
+from reportgen.data.terms.response import Outcomes
+
+VariableRole = Literal["response", "predictor", "weights", "trials", "exposure"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,7 @@ class Variable:
     """A summary of one column that the analysis uses, over the rows that it uses."""
 
     name: str
-    role: Literal["response", "predictor", "weights"]
+    role: VariableRole
     levels: dict[str, int] | None
     """The count of each level, baseline first. None for a numeric column."""
     minimum: float | None = None
@@ -90,6 +93,14 @@ class Rows:
     """What pages call each row, where `row_labels` names a column."""
     names: NDArray[np.object_] | None = None
     """Each row's label, or else its name or id in the file. No page or report.json shows it."""
+    sizes: NDArray[np.float64] | None = None
+    """Each row's trials or exposure, where a column gives them."""
+
+    @property
+    def rates(self) -> NDArray[np.float64]:
+        """The response for each trial or unit of exposure."""
+        assert self.y is not None
+        return self.y if self.sizes is None else self.y / self.sizes
 
     def label(self, position: int) -> str:
         return str((self.numbers if self.labels is None else self.labels)[position])
@@ -127,6 +138,14 @@ class Design:
     """Notes that quote the file. They are for the terminal, and not for what gets passed on."""
     possible_codes: tuple[str, ...] = ()
     """The columns that are fitted as slopes, but may be codes for groups."""
+    family: str = "normal"
+    outcomes: Outcomes | None = None
+    """A column of yes and no has these two values. In `rows`, the event is 1 and the other 0."""
+
+    @property
+    def size_column(self) -> str | None:
+        """The column of trials or exposure."""
+        return next((v.name for v in self.variables if v.role in ("trials", "exposure")), None)
 
     @property
     def response(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from reportgen.data.terms import build
 from reportgen.data.terms.baselines import refuse_numeric_baselines
 from reportgen.data.terms.formula import Formulas
 from reportgen.data.terms.group_codes import judge_codes
+from reportgen.data.terms.response import family_of
 from reportgen.data.terms.values import as_measured
 
 
@@ -26,7 +28,7 @@ def make_design(table: Table, settings: DataSettings) -> Design:
     label = privacy.label_column(table, settings, hidden)
     if label and label not in table.roles and _only_labels(table, label, settings):
         table = replace(table, roles=table.roles | {label: "name"})
-    design = _with_groups_as_factors(with_measured_response(table, settings.response), settings)
+    design = _in_its_family(table, settings)
     refuse_numeric_baselines(table, design, settings)
     naming = privacy.naming_column(table, hidden)
     used = {variable.name for variable in design.variables}
@@ -40,6 +42,34 @@ def make_design(table: Table, settings: DataSettings) -> Design:
         structure=design.structure.without_names(hidden),
         readings=table.readings,
     )
+
+
+def _in_its_family(table: Table, settings: DataSettings) -> Design:
+    response = Formulas(table).expression(settings.response)
+    family, outcomes, notes = family_of(table, response, settings)
+    settings = settings.model_copy(update={"family": family})
+    if outcomes is None:
+        design = _with_groups_as_factors(with_measured_response(table, settings.response), settings)
+        return replace(design, family=family)
+    (name,) = response.variables
+    design = _with_groups_as_factors(outcomes.coded(table, name, settings), settings)
+    recode = partial(outcomes.coded_later, name=name, settings=settings)
+    return replace(
+        design,
+        family=family,
+        outcomes=outcomes,
+        ledger=(*design.ledger, *notes),
+        encode=partial(_encode_recoded, design.encode, recode),
+    )
+
+
+def _encode_recoded(
+    encode: Callable[[Table, tuple[int, ...]], Rows],
+    recode: Callable[[Table], Table],
+    table: Table,
+    terms: tuple[int, ...],
+) -> Rows:
+    return encode(recode(table), terms)
 
 
 def with_measured_response(table: Table, response: str) -> Table:

@@ -69,7 +69,7 @@ def read_data(settings: FileGivens, rule: Rule) -> Data:
     """Students get only the rows and columns that the problems use."""
     table = with_measured_response(read_table(settings.data, settings), settings.response)
     # The problems are the textbook's, so they take complete rows and treat them as independent.
-    textbook = {"group": False, "time": False, "incomplete": "drop"}
+    textbook = {"group": False, "time": False, "incomplete": "drop", "family": "normal"}
     own = settings.model_dump(exclude={"labels", "units"})
     design = make_design(table, DataSettings.of(own | textbook))
     problem = regression_of(design, intercept=True)

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
 from reportgen.config.design import DataSettings
-from reportgen.data.design import Design, Rows, Term, Variable
+from reportgen.data.design import Design, Rows, Term, Variable, VariableRole
 from reportgen.data.kinds.numbers import spell
 from reportgen.data.structure import Structure, find_structure, in_file_order
 from reportgen.data.table import Note, Table, gathered
@@ -17,6 +16,7 @@ from reportgen.data.terms.candidates import Candidates, choose_candidates, lower
 from reportgen.data.terms.coding import Coding
 from reportgen.data.terms.expressions import Array, Factor, evaluate
 from reportgen.data.terms.gaps import Fills
+from reportgen.data.terms.response import check_counts
 from reportgen.data.terms.sample import UsableRows, usable_rows
 from reportgen.data.terms.values import Positions, evaluated, numbers_of
 from reportgen.errors import ReportgenError
@@ -28,6 +28,7 @@ SUM_OF_SQUARES = (1e-270, 1e307)
 
 
 def make_design(table: Table, settings: DataSettings) -> Design:
+    """The settings name the family, and a yes/no response is already 1 and 0."""
     candidates, structure = _with_structure(table, choose_candidates(table, settings), settings)
     _check_columns(table, candidates)
     candidates, sample = _without_constants(table, candidates, settings)
@@ -37,7 +38,7 @@ def make_design(table: Table, settings: DataSettings) -> Design:
     _check_response(table, candidates.response, rows, settings.intercept)
     structure = structure.on(sample.rows)
     if settings.time is None:
-        structure = in_file_order(structure, table, sample.rows, rows.x, np.asarray(rows.y))
+        structure = in_file_order(structure, table, sample.rows, rows.x, rows.rates)
     notes = [*candidates.ledger, *_date_notes(table, candidates), *sample.ledger]
     training, held_out, used = sample.rows, None, len(sample.rows)
     if settings.holdout:
@@ -62,7 +63,7 @@ def make_design(table: Table, settings: DataSettings) -> Design:
         rows=rows,
         held_out=held_out,
         structure=structure,
-        variables=_variables(table, candidates, levels, training),
+        variables=_variables(table, candidates, levels, training, bool(settings.trials)),
         dropped_rows=tuple(np.delete(table.rows, sample.rows).tolist()),
         ledger=table.ledger + gathered(notes),
         encode=coding.encode,
@@ -80,11 +81,16 @@ def _with_structure(
     """A column that groups the rows is no candidate, unless it is the only one."""
     _check_columns(table, replace(candidates, terms={}))
     response = candidates.response
-    columns = {name: table.frame[name].to_numpy() for name in response.variables}
-    used = {*response.variables, *filter(None, [candidates.weights])}
+    if settings.family not in (None, "normal"):
+        check_counts(table, response, settings.family or "", candidates.size)
+    y = evaluate(response.tree, {name: table.frame[name].to_numpy() for name in response.variables})
+    if candidates.size:
+        sizes = numbers_of(table, candidates.size, np.arange(len(y)))
+        y = y / np.where(sizes > 0, sizes, np.nan)
+    used = {*response.variables, *filter(None, [candidates.weights, candidates.size])}
     offered = {name for factor in candidates.factors for name in factor.variables}
     named = candidates.named | (offered if len(offered) == 1 else set())
-    structure = find_structure(table, settings, evaluate(response.tree, columns), used, named)
+    structure = find_structure(table, settings, y, used, named)
     if structure.group and not structure.group_is_candidate:
         note = Note("group", {"columns": (structure.group,)})
         candidates = candidates.without_column(structure.group, note)
@@ -117,6 +123,7 @@ def _coding(
         {factor: tuple(counts) for factor, counts in levels.items()},
         Fills.of(table, rows, candidates.factors, levels) if sample.keeps_gaps else None,
         settings,
+        candidates.size,
     )
     coding.check_size(len(sample.rows))
     return coding, found
@@ -150,8 +157,8 @@ def _without_constants(
 
     def sample_for(wanted: Candidates) -> UsableRows:
         predictors = list(dict.fromkeys(name for f in wanted.factors for name in f.variables))
-        response = wanted.response.variables
-        return usable_rows(table, response, predictors, wanted.weights, settings.incomplete)
+        response, weights = wanted.response.variables, wanted.weights
+        return usable_rows(table, response, predictors, weights, settings.incomplete, wanted.size)
 
     plain = [factor for factor in candidates.factors if factor.is_column]
     candidates = _drop_constant(table, candidates, plain, everywhere, intercept)
@@ -225,11 +232,12 @@ def _terms(candidates: Candidates, coding: Coding) -> tuple[Term, ...]:
 
 
 def _check_response(table: Table, response: Factor, rows: Rows, intercept: bool) -> None:
-    y = np.asarray(rows.y)
+    y = rows.rates
     least, most = float(y.min()), float(y.max())
     if most - least <= STORED_PRECISION * abs(most):
+        value = f"is {spell(most)}" if rows.sizes is None else f"has a rate of {spell(most)}"
         raise ReportgenError(
-            f"{table.name}: the response, {response.name}, is {spell(most)} in all {len(y):,} "
+            f"{table.name}: the response, {response.name}, {value} in all {len(y):,} "
             "usable rows, so there is nothing to explain.\nChoose another response."
         )
     with np.errstate(all="ignore"):
@@ -252,13 +260,19 @@ def _date_notes(table: Table, candidates: Candidates) -> list[Note]:
 
 
 def _variables(
-    table: Table, candidates: Candidates, levels: dict[Factor, Levels], rows: Positions
+    table: Table,
+    candidates: Candidates,
+    levels: dict[Factor, Levels],
+    rows: Positions,
+    trials: bool,
 ) -> tuple[Variable, ...]:
     counts = {factor.variables[0]: each.counts for factor, each in levels.items()}
 
     def summary(name: str) -> Variable:
-        role: Literal["response", "predictor", "weights"] = "predictor"
-        if not any(name in factor.variables for factor in candidates.factors):
+        role: VariableRole = "predictor"
+        if name == candidates.size:
+            role = "trials" if trials else "exposure"
+        elif not any(name in factor.variables for factor in candidates.factors):
             role = "response" if name in candidates.response.variables else "weights"
         if name in counts:
             return Variable(name, role, counts[name])

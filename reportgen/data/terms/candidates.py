@@ -31,6 +31,8 @@ class Candidates:
     named: frozenset[str]
     """The columns that `terms` or `include` names, as against those that are there by default."""
     ledger: tuple[Note, ...]
+    size: str | None = None
+    """The column of trials or exposure."""
 
     @property
     def factors(self) -> list[Factor]:
@@ -38,9 +40,9 @@ class Candidates:
 
     @property
     def variables(self) -> list[str]:
-        """Every column that is used: the response's, the terms', then the weights."""
+        """Every column that is used: the response's, the terms', the weights and the sizes."""
         names = [name for factor in (self.response, *self.factors) for name in factor.variables]
-        return list(dict.fromkeys([*names, self.weights] if self.weights else names))
+        return list(dict.fromkeys([*names, *filter(None, (self.weights, self.size))]))
 
     def without(self, factors: Collection[Factor], notes: Iterable[Note]) -> "Candidates":
         terms = {term: parts for term, parts in self.terms.items() if term.isdisjoint(factors)}
@@ -73,7 +75,11 @@ def choose_candidates(table: Table, settings: DataSettings) -> Candidates:
         find_column(table, name)
     response = formulas.expression(settings.response)
     weights = find_column(table, settings.weights) if settings.weights else None
-    others = [name for name in table.columns if name not in (*response.variables, weights)]
+    sized_by = settings.trials or settings.exposure
+    size = find_column(table, sized_by) if sized_by else None
+    if size in response.variables and response.is_column:
+        raise ReportgenError(f"{size} is the response, so it cannot be its own trials or exposure.")
+    others = [name for name in table.columns if name not in (*response.variables, weights, size)]
     unfit: dict[str, Note] = {}
 
     @cache
@@ -104,7 +110,7 @@ def choose_candidates(table: Table, settings: DataSettings) -> Candidates:
         names = tuple(map(name_of, _in_order(listed, formulas.columns).values()))
         ledger += [Note(kind, {"terms": names})] if names else []
     asked_for = frozenset(name for term in named + forced for f in term for name in f.variables)
-    return Candidates(response, weights, terms, frozenset(forced), asked_for, tuple(ledger))
+    return Candidates(response, weights, terms, frozenset(forced), asked_for, tuple(ledger), size)
 
 
 def _unfit(table: Table, name: str, answered: NDArray[np.bool_]) -> Note | None:

@@ -30,6 +30,7 @@ class Coding:
     fills: Fills | None
     """None where a row with a gap has no values."""
     settings: DataSettings
+    size: str | None = None
 
     def coded_levels(self, factor: Factor, term: tuple[Factor, ...]) -> range:
         """The levels that get a column in this term.
@@ -90,11 +91,13 @@ class Coding:
                 x[:, starts[position] + j] = column
         answered = all(name in table.frame for name in self.response.variables)
         weighted = self.weights is not None and self.weights in table.frame
+        sized = self.size in table.frame
         return Rows(
             x,
             np.array(evaluated(table, self.response, rows)) if answered else None,
             np.array(weights_of(table, self.weights, rows)) if self.weights and weighted else None,
             table.rows[rows],
+            sizes=numbers_of(table, self.size, rows) if self.size and sized else None,
         )
 
     def encode(self, table: Table, terms: tuple[int, ...]) -> Rows:
@@ -104,7 +107,7 @@ class Coding:
         found = {name: find_column(table, name) for name in needed}
         # A column X that a term uses is not to be taken for a response x as well.
         spare = [name for name in table.columns if name not in found.values()]
-        for name in filter(None, (*self.response.variables, self.weights)):
+        for name in filter(None, (*self.response.variables, self.weights, self.size)):
             if name not in found and len(same := matches(name, spare)) == 1:
                 found[name] = same[0]
         return self.rows(_renamed(table, found), np.arange(len(table.rows)), terms)

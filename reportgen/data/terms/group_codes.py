@@ -54,10 +54,9 @@ def judge_codes(table: Table, design: Design, measured: Collection[str]) -> Code
     }
     if not slopes:
         return Codes((), (), ())
-    assert design.rows.y is not None
-    spread = slice(None, None, -(-len(design.rows.y) // MOST_ROWS))
+    spread = slice(None, None, -(-len(design.rows.x) // MOST_ROWS))
     x, rows = design.rows.x[spread], np.searchsorted(table.rows, design.rows.numbers[spread])
-    residuals, coefficients = _linear_fit(x, design.rows.y[spread])
+    residuals, coefficients = _linear_fit(x, design.rows.rates[spread])
     groups, curved, possible = [], [], []
     for name, position in slopes.items():
         values = x[:, position]

@@ -40,13 +40,14 @@ def usable_rows(
     predictors: Sequence[str],
     weights: str | None,
     incomplete: str | None,
+    size: str | None = None,
 ) -> UsableRows:
     """The complete rows or, if too many would be lost, all that have a response."""
-    needed = [*response, weights] if weights else list(response)
-    answered, ledger, _ = _complete_rows(table, needed, weights)
+    needed = [*response, *filter(None, (weights, size))]
+    answered, ledger, _ = _complete_rows(table, needed, weights, size)
     gaps = {name: int(table.frame[name].isna().to_numpy()[answered].sum()) for name in predictors}
     gaps = dict(sorted(((name, n) for name, n in gaps.items() if n), key=lambda gap: -gap[1]))
-    rows, dropped, costs = _complete_rows(table, [*response, *predictors, *needed], weights)
+    rows, dropped, costs = _complete_rows(table, [*response, *predictors, *needed], weights, size)
     too_many = len(answered) - len(rows) > MOST_LOST * len(answered)
     if len(answered) >= FEWEST_ROWS and (incomplete == "keep" or (too_many and not incomplete)):
         facts: dict[str, Fact] = {"count": len(answered) - len(rows), "total": len(answered)}
@@ -58,7 +59,7 @@ def usable_rows(
 
 
 def _complete_rows(
-    table: Table, variables: Sequence[str], weights: str | None
+    table: Table, variables: Sequence[str], weights: str | None, size: str | None
 ) -> tuple[Positions, tuple[Note, ...], dict[str, int]]:
     """The rows, the notes on the others, and how many rows each column costs."""
     total = len(table.rows)
@@ -79,11 +80,12 @@ def _complete_rows(
                 {"rows": rows, "total": total, "costly": costly, "counts": counts},
             )
         )
-    if weights and (zero := ~dropped & (weights_of(table, weights, np.arange(total)) == 0)).any():
-        rows = tuple(table.rows[zero].tolist())
-        ledger.append(Note("zero_weights", {"rows": rows, "column": weights}))
-        dropped |= zero
-        costs[weights] = costs.get(weights, 0) + len(rows)
+    for kind, column in (("zero_weights", weights), ("zero_sizes", size)):
+        if column and (zero := ~dropped & (weights_of(table, column, np.arange(total)) == 0)).any():
+            rows = tuple(table.rows[zero].tolist())
+            ledger.append(Note(kind, {"rows": rows, "column": column}))
+            dropped |= zero
+            costs[column] = costs.get(column, 0) + len(rows)
     return np.flatnonzero(~dropped), tuple(ledger), costs
 
 
