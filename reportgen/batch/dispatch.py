@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from operator import attrgetter
 from pathlib import Path
 
-from reportgen.batch.groups import TableCache, part
+from reportgen.batch.groups import TableCache, rows_of_group
 from reportgen.batch.inputs import Parcel, installation
 from reportgen.batch.jobs import Job
 from reportgen.batch.work import BuiltReport, ReportTask, build
@@ -28,7 +28,9 @@ def dispatch(
     def task(job: Job) -> ReportTask:
         assert isinstance(job.settings, Settings)
         settings, group = job.settings, job.group
-        table = part(tables.whole(settings, group.column), group, settings) if group else None
+        table = (
+            rows_of_group(tables.whole(settings, group.column), group, settings) if group else None
+        )
         if executor is None:
             return ReportTask(job, formats, table)
         needed = {key: path for key, path in job.inputs.items() if not (table and key == "data")}

@@ -36,7 +36,7 @@ class BatchFolder:
     installation: str
     force: bool
 
-    def survey(self, jobs: Sequence[Job]) -> tuple[dict[str, Entry], list[tuple[Job, str]]]:
+    def find_stale(self, jobs: Sequence[Job]) -> tuple[dict[str, Entry], list[tuple[Job, str]]]:
         """The entries that need no work, by name, and the other jobs with their fingerprints."""
         self.root.check("index", (INDEX, SUMMARY))
         for lock in self.root.path.glob(f"*/{LOCK}"):
@@ -50,7 +50,7 @@ class BatchFolder:
                 if not self.force and (entry := self._unchanged(job, fingerprint)):
                     entries[job.name] = entry
                 else:
-                    self._check_room(job)
+                    self._check_writable(job)
                     stale.append((job, fingerprint))
             except ReportgenError as error:
                 entries[job.name] = Entry(job, cause=str(error))
@@ -100,7 +100,7 @@ class BatchFolder:
     def _listed(self, job: Job) -> Output:
         return read_manifest(self.root.path / job.name).get("report", Output())
 
-    def _check_room(self, job: Job) -> None:
+    def _check_writable(self, job: Job) -> None:
         # A group may have no rows to predict, so its predictions are checked when they are made.
         predicts = "predict" in job.inputs and job.group is None
         with self._claim(job) as folder:

@@ -91,7 +91,7 @@ def _natural_order(text: str) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", text)], text
 
 
-def part(table: Table, group: RowGroup, settings: Settings) -> Table:
+def rows_of_group(table: Table, group: RowGroup, settings: Settings) -> Table:
     """The group's rows, or all of them where the table has no such column."""
     try:
         cells = table.frame[find_column(table, group.column)]

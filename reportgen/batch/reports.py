@@ -49,7 +49,7 @@ def run_batch(
     names = format_names(formats)
     with claim(Path(out), inputs, force) as claimed:
         folder = BatchFolder(claimed, names, inputs, installation(), force)
-        entries, stale = folder.survey(jobs)
+        entries, stale = folder.find_stale(jobs)
         if stale:
             entries |= {entry.name: entry for entry in _build(folder, stale, workers, executor)}
         ordered = tuple(entries[job.name] for job in jobs)

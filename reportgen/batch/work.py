@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportgen.api.analyze import analyze_with
 from reportgen.api.report import Report
-from reportgen.batch.groups import part, read_grouped
+from reportgen.batch.groups import read_grouped, rows_of_group
 from reportgen.batch.inputs import Parcel, installation
 from reportgen.batch.jobs import Job
 from reportgen.batch.results import Headline
@@ -82,7 +82,9 @@ def _for_group(job: Job, settings: Settings, data: Table) -> tuple[Settings, dic
     if job.group is None:
         return settings, {}
     parts = {
-        key: part(read_grouped(path, settings, job.group.column, data), job.group, settings)
+        key: rows_of_group(
+            read_grouped(path, settings, job.group.column, data), job.group, settings
+        )
         for key in ("test", "predict")
         if (path := getattr(settings, key))
     }

@@ -19,7 +19,7 @@ _QUOTING_LEVELS = ("merged_levels", "similar_levels")
 
 
 def excluded_columns(table: Table, settings: DataSettings) -> set[str]:
-    """The columns that `exclude` names alone, as against in an interaction or a function."""
+    """The columns that `exclude` names alone, and not in an interaction or a function."""
     formulas = Formulas(table)
     terms = (term for text in settings.exclude for term in formulas.terms(text, list))
     alone = (factor for term in terms if len(term) == 1 for factor in term)
@@ -52,7 +52,7 @@ def naming_column(table: Table, hidden: Collection[str] = ()) -> str | None:
 
 
 def with_names(rows: Rows, table: Table, label: str | None, name: str | None) -> Rows:
-    """Pages get the column `label`. Only the user's own eyes get `name`, which stands in for it."""
+    """Pages show the column `label`. The terminal and predictions fall back on `name`."""
     labels = _entries(table, label, rows.numbers)
     names = _entries(table, name, rows.numbers) if labels is None else labels
     return replace(rows, labels=labels, names=names)
@@ -78,7 +78,7 @@ def _entries(
 def public_notes(
     ledger: Iterable[Note], used: Collection[str], hidden: Collection[str]
 ) -> tuple[Note, ...]:
-    """Nothing of the hidden columns, no levels but those in use, and none of the file's prose."""
+    """The notes for pages, which omit hidden columns, unused levels and the file's own prose."""
 
     def shown(note: Note) -> bool:
         unused = note.columns.difference(used)

@@ -241,6 +241,11 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except FileExistsError as error:
         raise ReportgenError(f"Cannot write {path}: {error.filename} is in the way.") from error
+    except PermissionError as error:
+        raise ReportgenError(
+            f"Cannot write {path}: {error.strerror or error}.\n"
+            "Close any program that has it open, or choose another place with -o."
+        ) from error
     except OSError as error:
         raise ReportgenError(f"Cannot write {path}: {error.strerror or error}.") from error
 

@@ -48,6 +48,28 @@ def test_an_excluded_column_appears_nowhere(exclude, people):
     assert "patient" not in found["report.html"] + found["terminal"]
 
 
+@pytest.mark.parametrize("settings", [{}, {"group": "patient"}, {"terms": ["rain*patient"]}])
+def test_an_excluded_column_groups_the_rows_all_the_same_and_shows_no_value(settings):
+    frame = OUTLYING.assign(patient=PEOPLE[:12] * 2)
+    assert design_of(frame, exclude="patient", **settings).structure.dependence.group_count == 12
+    assert not naming(outputs(frame, exclude="patient", predict=frame, **settings))
+
+
+def test_people_who_are_the_groups_are_on_no_page():
+    found = outputs(OUTLYING.assign(patient=PEOPLE[:12] * 2), holdout=0.25)
+    assert not naming(found) - {"terminal"}
+
+
+@pytest.mark.parametrize("settings", [{}, {"time": "admitted"}])
+def test_an_excluded_column_orders_the_rows_all_the_same_and_shows_no_date(settings):
+    frame = OUTLYING.assign(admitted=[f"1887-03-{day:02}" for day in range(1, 25)])
+    assert design_of(frame, exclude="admitted", **settings).structure.dependence.serial
+    for name, content in outputs(frame, exclude="admitted", **settings).items():
+        text = re.sub(EMBEDDED, decoded, content)
+        assert not re.search(r"(?<![\d.])1887(?![\d.])", text)
+        assert name == "report.json" or "admitted" not in text
+
+
 def test_a_column_cannot_be_both_excluded_and_shown():
     assert "appears nowhere" in refusal(design_of, NAMED, exclude="patient", row_labels="patient")
 
@@ -64,6 +86,8 @@ def test_titles_footnotes_and_respelt_names_are_quoted_on_the_terminal_at_most(t
         ("patient", ["Ann", "Bo", "Cy", "Di", "Eve", "Fay"]),
         ("Doctor", PEOPLE[:3]),
         ("name", ["Zyx, Ann", "Zyx, Bo", "O'Zyx, Cy"]),
+        ("farmer", PEOPLE[:4]),
+        ("Sales rep", ["Zyx, Ann", "Wvu, Bo", "O'Tsr, Cy"]),
         ("last_name", ["Zyx", "Wvu"]),
         ("contact", ["a@example.org", "b@example.org"]),
     ],
@@ -80,6 +104,9 @@ def test_people_with_several_rows_are_no_factor_unless_asked_for(name, levels):
         ("student", ["Yes", "No"]),
         ("patient", ["in", "out", "day case"]),
         ("subject", ["Art", "Latin", "Music", "Maths", "Physics", "French"]),
+        ("owner", ["First Owner", "Second Owner", "Test Drive Car"]),
+        ("staff", ["Full Time", "Part Time", "Fixed Term"]),
+        ("driver", ["Over the limit", "Not tested", "Under the limit"]),
         ("operator", ["A", "B", "C"]),
         ("city", ["New York", "San Diego", "Las Vegas"]),
     ],

@@ -42,7 +42,7 @@ def as_days(column: pd.Series, where: str) -> NDArray[np.float64]:
 
 
 def likeliest_days(column: pd.Series) -> NDArray[np.float64] | None:
-    """For putting rows in order: where dates can be read in two ways, the more evenly spaced."""
+    """Days for ordering rows. Dates that can be read in two ways get the more even spacing."""
     texts = pd.Series(column.cat.categories, dtype="str")
     months = (pd.to_datetime(texts, format=f, errors="coerce", utc=True) for f in _SHORT_MONTHS)
     readings = _readings(texts) or [reading for reading in months if reading.notna().all()]

@@ -28,7 +28,7 @@ def in_seconds(cells: Sequence[str]) -> NDArray[np.float64] | None:
 
 
 def are_durations(name: str, cells: Sequence[str]) -> bool:
-    """As against times of day: the name says so, all are under an hour, or one is over a day."""
+    """Times are durations if their name says so, all are under an hour, or one is over a day."""
     if (seconds := in_seconds(cells)) is None:
         return False
     on_a_clock = seconds.min() >= 0 and 3600 <= seconds.max() <= 86_400

@@ -36,7 +36,7 @@ def compare_spellings(counts: Mapping[str, int]) -> Spellings:
         groups[key(level)].append(level)
     found = Spellings({}, [])
     for group in groups.values():
-        if len(group) > 1 and one_word(group):
+        if len(group) > 1 and are_one_word(group):
             usual = max(group, key=counts.__getitem__)
             found.merged.update({level: usual for level in group if level != usual})
         elif len(group) > 1:
@@ -44,7 +44,7 @@ def compare_spellings(counts: Mapping[str, int]) -> Spellings:
     return found
 
 
-def one_word(spellings: Collection[str]) -> bool:
+def are_one_word(spellings: Collection[str]) -> bool:
     """Case carries meaning in codes: genotypes (Aa, AaBb), ratings (Aaa), treatments (aBc)."""
     letters = re.sub(r"[\W\d]", "", key(min(spellings)))
     if len(letters) < 3:

@@ -32,6 +32,14 @@ _STUDIED = {"patient", "participant", "respondent", "person", "student", "pupil"
 _PEOPLE_AT_WORK = {"name", "subject", "customer", "client", "child", "doctor", "physician"} | {
     *("surgeon", "nurse", "therapist", "teacher", "interviewer", "rater", "operator", "manager")
 }
+_OFTEN_PEOPLE = (
+    {"farmer", "owner", "driver", "player", "athlete", "coach", "staff", "worker", "user", "who"}
+    | {"tutor", "instructor", "lecturer", "professor", "examiner", "assessor", "observer", "judge"}
+    | {"technician", "analyst", "clinician", "dentist", "vet", "midwife", "supervisor", "author"}
+    | {"donor", "volunteer", "applicant", "candidate", "member", "tenant", "guest", "resident"}
+    | {"agent", "rep", "salesperson", "salesman", "contact", "mother", "father", "parent"}
+)
+"""These also head kinds of people, such as "First Owner", so their levels must be proper names."""
 _PERSONAL_NAME = re.compile(r"(first|last|full|given|family|sur|fore|user|vor|nach)name")
 _FULL_NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|['’.-])*(?:,? (?:[^\W\d_]|['’.-])+){1,3}")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
@@ -59,7 +67,7 @@ def counts_rows(values: NDArray[np.float64]) -> bool:
 def role_of_numbers(name: str, values: NDArray[np.float64], row_names: bool) -> Role | None:
     """`row_names` says that the column comes first and has no name."""
     parts, declared = words(name), bool(_ROW_NAME.fullmatch(fold(name)))
-    numbered = row_names or declared or _numbers_units(parts)
+    numbered = row_names or declared or _is_counter_name(parts)
     dated = parts[-1:] in (["date"], ["timestamp"])
     if not (numbered or dated or is_id_name(name)):
         return None
@@ -84,7 +92,7 @@ def _are_ids(name: str, values: NDArray[np.float64]) -> bool:
     )
 
 
-def _numbers_units(parts: list[str]) -> bool:
+def _is_counter_name(parts: list[str]) -> bool:
     if len(parts) == 1:
         return parts[0] in _UNIT_WORDS
     timed = {"day", "week", "month", "year", "time", "period", "trial", "run", "cycle", "visit"}
@@ -114,5 +122,16 @@ def _names_people(name: str, levels: list[str]) -> bool:
     who = parts[-1] if parts else "name"
     if who in _STUDIED and len(levels) > 4 and not all(map(_CODE.fullmatch, levels)):
         return True
+    if who in _OFTEN_PEOPLE:
+        return len(levels) > 2 and _are_proper_names(levels, who)
     in_full = sum(bool(_FULL_NAME.fullmatch(level)) and level != level.lower() for level in levels)
     return who in _STUDIED | _PEOPLE_AT_WORK and len(levels) > 2 and in_full >= 0.8 * len(levels)
+
+
+def _are_proper_names(levels: list[str], noun: str) -> bool:
+    """Kinds of people repeat the column's noun or one last word, as in Full Time and Part Time."""
+    names = [level.split() for level in levels if _FULL_NAME.fullmatch(level)]
+    proper = [parts for parts in names if parts[0][0].isupper() and parts[-1][0].isupper()]
+    last_words = {parts[-1] for parts in proper}
+    of_kinds = any(noun in words(level) for level in levels) or len(last_words) < 0.7 * len(proper)
+    return len(proper) >= 0.8 * len(levels) and not of_kinds

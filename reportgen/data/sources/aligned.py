@@ -8,7 +8,7 @@ from statistics import median_high
 
 import numpy as np
 
-from reportgen.data.sources.layout import Kind, kind
+from reportgen.data.sources.layout import CellKind, kind
 
 Splitter = Callable[[str], list[str]]
 
@@ -59,7 +59,7 @@ def _table_lines(lines: Sequence[str]) -> list[str]:
 
 
 def _count_numbers(text: str) -> int:
-    return sum(kind(word) is Kind.NUMBER for word in at_spaces(text))
+    return sum(kind(word) is CellKind.NUMBER for word in at_spaces(text))
 
 
 def _at_wide_gaps(line: str) -> list[str]:

@@ -13,11 +13,11 @@ from reportgen.data import limits
 from reportgen.data.cells import ReadOptions
 from reportgen.data.names import shorten
 from reportgen.data.sources import records
-from reportgen.data.sources.dialect import Text
+from reportgen.data.sources.dialect import DelimitedText
 from reportgen.data.sources.layout import (
-    Kind,
+    CellKind,
+    FileRow,
     Layout,
-    Row,
     find_layout,
     find_notes,
     kind,
@@ -29,10 +29,10 @@ from reportgen.errors import ReportgenError
 @dataclass(frozen=True)
 class Body:
     name: str
-    text: Text
+    text: DelimitedText
     layout: Layout
-    below: list[Row]
-    sample: list[Row]
+    below: list[FileRow]
+    sample: list[FileRow]
     """The first rows of data."""
     places: NDArray[np.int64]
     widths: NDArray[np.int64]
@@ -80,7 +80,7 @@ class Body:
                 )
 
     def refuse_short_rows(self) -> None:
-        """Unless they lack only text, or are many: some programs leave off empty last cells."""
+        """Short rows pass if they lack only text or are many, as some programs drop empty cells."""
         suspect = self.short
         if not self.text.aligned and not (suspect.all() and len(suspect) > 1):
             lacks_numbers = self.widths <= max(self.layout.profile.numeric, default=-1)
@@ -103,10 +103,10 @@ class Body:
             steps = np.diff(list(map(int, firsts)))
             quoted = f'\n"{firsts[0]}"'.encode() in self.text.data
             return quoted or bool((steps > 0 if self.text.aligned else steps == 1).all())
-        return any(kind(cell) is not Kind.NUMBER for cell in firsts)
+        return any(kind(cell) is not CellKind.NUMBER for cell in firsts)
 
 
-def find_body(text: Text, request: ReadOptions) -> Body:
+def find_body(text: DelimitedText, request: ReadOptions) -> Body:
     name, settings = request.name, request.settings
     head = take_head(records.rows(text, name), settings)
     limits.COLUMNS.check(max((len(row.cells) for row in head), default=0), name)

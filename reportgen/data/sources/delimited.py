@@ -21,7 +21,7 @@ FEWEST_CHUNK_ROWS = 200
 GAPS_SEEN = 50
 
 
-class Spelling(NamedTuple):
+class NumberSpelling(NamedTuple):
     """How the file writes plain numbers."""
 
     decimal: str
@@ -37,7 +37,7 @@ def read_delimited(data: bytes, request: ReadOptions) -> Cells:
     convention = numbers.convention(shown, text.separator)
     decimal = given or ("," if shown == {","} and text.separator != "," else ".")
     settled = bool(given) or convention.get(decimal) == decimal
-    spelling = Spelling(decimal, settled, marks.among_numbers(request.settings))
+    spelling = NumberSpelling(decimal, settled, marks.among_numbers(request.settings))
     columns = _parse(body, spelling, _plain_columns(body, spelling, request))
     body.refuse_long_rows(columns)
     body.refuse_short_rows()
@@ -62,7 +62,7 @@ def read_delimited(data: bytes, request: ReadOptions) -> Cells:
     return cells.noting("short_rows", body.short).noting("blank_rows", blank).without(blank)
 
 
-def _plain_columns(body: Body, spelling: Spelling, request: ReadOptions) -> set[int]:
+def _plain_columns(body: Body, spelling: NumberSpelling, request: ReadOptions) -> set[int]:
     """The columns whose first cells pandas can be trusted to read as numbers."""
     names = [tidy(name) for name in body.header]
     textual = all_matches(request.settings.categorical, names)
@@ -82,7 +82,7 @@ def _plain_columns(body: Body, spelling: Spelling, request: ReadOptions) -> set[
     return {j for j, name in enumerate(names) if is_plain(name, body.samples[j])}
 
 
-def _parse(body: Body, spelling: Spelling, plain: set[int]) -> list[pd.Series]:
+def _parse(body: Body, spelling: NumberSpelling, plain: set[int]) -> list[pd.Series]:
     """A column that turns out not to be plain numbers is parsed again, as text."""
     columns = _gather(_chunks(body, spelling, plain), body, plain)
     if len(columns) < body.width:
@@ -93,7 +93,7 @@ def _parse(body: Body, spelling: Spelling, plain: set[int]) -> list[pd.Series]:
     return [columns[j] for j in range(body.width)]
 
 
-def _chunks(body: Body, spelling: Spelling, plain: set[int]) -> Iterator[pd.DataFrame]:
+def _chunks(body: Body, spelling: NumberSpelling, plain: set[int]) -> Iterator[pd.DataFrame]:
     stream = io.BytesIO(body.text.data)
     stream.seek(records.offset_of(body.text.data, body.layout.first))
     positions = range(body.width)
@@ -138,7 +138,9 @@ def _gather(chunks: Iterable[pd.DataFrame], body: Body, plain: set[int]) -> dict
     }
 
 
-def _spelling_notes(body: Body, spelling: Spelling, columns: list[pd.Series]) -> Iterator[Note]:
+def _spelling_notes(
+    body: Body, spelling: NumberSpelling, columns: list[pd.Series]
+) -> Iterator[Note]:
     """What pandas did to the columns that it parsed."""
     parsed = [j for j in range(len(body.header)) if columns[j].dtype == np.float64]
     # pandas does not say which marks it met, so look at each column's first gaps.

@@ -15,7 +15,7 @@ from reportgen.data import limits
 from reportgen.data.cells import ReadOptions
 from reportgen.data.names import all_matches
 from reportgen.data.sources.aligned import at_spaces, choose_splitter, is_aligned
-from reportgen.data.sources.layout import HEAD_ROWS, Kind, kind
+from reportgen.data.sources.layout import HEAD_ROWS, CellKind, kind
 from reportgen.data.table import Note
 from reportgen.errors import ReportgenError
 
@@ -29,7 +29,7 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", " ": "space
 """In order of preference. Commas come last, since they may be decimal marks."""
 
 
-class Text(NamedTuple):
+class DelimitedText(NamedTuple):
     data: bytes
     separator: str
     aligned: bool
@@ -37,20 +37,22 @@ class Text(NamedTuple):
     ledger: tuple[Note, ...]
 
 
-def prepare(data: bytes, request: ReadOptions) -> Text:
+def prepare(data: bytes, request: ReadOptions) -> DelimitedText:
     data, encoding = _as_utf8(data, request)
     # A line feed ends every line. The parsers take a carriage return before it in their stride.
     if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     lines = _first_lines(data, request.name)
     declared = re.fullmatch(r'"?sep=([ -~\t])"?[,;\s]*', lines[0], re.I) if lines else None
-    separator = request.settings.separator or (declared[1] if declared else _sniff(lines, request))
+    separator = request.settings.separator or (
+        declared[1] if declared else _likeliest_separator(lines, request)
+    )
     ledger = [Note("encoding", {"encoding": encoding})] if encoding != "UTF-8" else []
     if separator != "," and separator.encode() in data:
         ledger.append(Note("separator", {"separator": SEPARATORS.get(separator, separator)}))
     if separator == " ":
-        return Text(_spaces_to_tabs(data, lines), "\t", True, tuple(ledger))
-    return Text(data, separator, False, tuple(ledger))
+        return DelimitedText(_spaces_to_tabs(data, lines), "\t", True, tuple(ledger))
+    return DelimitedText(data, separator, False, tuple(ledger))
 
 
 def reader(lines: Iterable[str], separator: str) -> "Reader":
@@ -105,7 +107,7 @@ def _first_lines(data: bytes, name: str) -> list[str]:
     return lines
 
 
-class Trial(NamedTuple):
+class SeparatorTrial(NamedTuple):
     """How the first lines split at one separator."""
 
     agreeing: int
@@ -114,9 +116,9 @@ class Trial(NamedTuple):
     has_numbers: bool
 
 
-def _sniff(lines: Sequence[str], request: ReadOptions) -> str:
+def _likeliest_separator(lines: Sequence[str], request: ReadOptions) -> str:
     """The separator that gives most lines the same number of cells, with a header to match."""
-    trials = {mark: trial for mark in SEPARATORS if (trial := _try(mark, lines))}
+    trials = {mark: trial for mark in SEPARATORS if (trial := _try_separator(mark, lines))}
     if any(trial.has_numbers for trial in trials.values()):
         trials = {mark: trial for mark, trial in trials.items() if trial.has_numbers}
     headed = {mark: trial.agreeing for mark, trial in trials.items() if trial.has_header}
@@ -130,7 +132,7 @@ def _has_marks(line: str) -> bool:
     return any(mark in line for mark in SEPARATORS)
 
 
-def _try(separator: str, lines: Sequence[str]) -> Trial | None:
+def _try_separator(separator: str, lines: Sequence[str]) -> SeparatorTrial | None:
     spaced = separator == " "
     try:
         split = list(map(at_spaces, lines) if spaced else reader(lines, separator))
@@ -140,12 +142,12 @@ def _try(separator: str, lines: Sequence[str]) -> Trial | None:
     if not rows or 3 * len(rows) < len(split) or (spaced and not is_aligned(lines)):
         return None
     width, agreeing = Counter(map(len, rows)).most_common(1)[0]
-    wordy = [row for row in rows if all(kind(cell.strip()) is not Kind.NUMBER for cell in row)]
+    wordy = [row for row in rows if all(kind(cell.strip()) is not CellKind.NUMBER for cell in row)]
     headers = [row for row in rows[: len(rows) // 2 + 1] if row in wordy]
     # Spaces inside names and values throw the count out; a comma among names is a separator.
     headers = [row for row in headers if "," not in "".join(row)] if spaced else headers
     has_header = any(spaced or abs(len(row) - width) <= 1 for row in headers)
-    return Trial(agreeing, has_header, 3 * len(wordy) <= 2 * len(rows))
+    return SeparatorTrial(agreeing, has_header, 3 * len(wordy) <= 2 * len(rows))
 
 
 def _spaces_to_tabs(data: bytes, first_lines: Sequence[str]) -> bytes:

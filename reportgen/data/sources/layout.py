@@ -30,7 +30,7 @@ _UNIT = re.compile(
 )
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     place: int
     cells: list[str]
     """Without the spaces around them."""
@@ -45,7 +45,7 @@ class Row(NamedTuple):
         return first.startswith("#") and first not in marks.USUAL and not first[1:].isdigit()
 
 
-class Kind(Enum):
+class CellKind(Enum):
     BLANK = auto()
     MARK = auto()
     NUMBER = auto()
@@ -55,62 +55,64 @@ class Kind(Enum):
 
 
 @lru_cache(16384)
-def kind(cell: str) -> Kind:
+def kind(cell: str) -> CellKind:
     if not cell:
-        return Kind.BLANK
+        return CellKind.BLANK
     if cell in marks.USUAL:
-        return Kind.MARK
+        return CellKind.MARK
     if (found := form(cell)) and not found.unit.isalpha():
-        return Kind.NUMBER
-    return Kind.FIGURES if cell[0].isdigit() else Kind.WORD
+        return CellKind.NUMBER
+    return CellKind.FIGURES if cell[0].isdigit() else CellKind.WORD
 
 
 class TypicalRow:
     """What a data row of this table looks like, judged from its first rows."""
 
-    def __init__(self, head: Sequence[Row], all_text: bool = False) -> None:
+    def __init__(self, head: Sequence[FileRow], all_text: bool = False) -> None:
         rows = [row for row in head if row.filled and not row.is_comment] or head
-        with_numbers = [row for row in rows if Kind.NUMBER in map(kind, row.cells)]
+        with_numbers = [row for row in rows if CellKind.NUMBER in map(kind, row.cells)]
         has_numbers = not all_text and 4 * len(with_numbers) >= len(rows)
         self.rows = with_numbers if has_numbers else rows
         self.width = median_high(len(row.cells) for row in self.rows)
         tallies = [Counter(map(kind, self.column(j))) for j in range(self.width)]
-        self.used = [j for j, t in enumerate(tallies) if 2 * t[Kind.BLANK] <= t.total()]
+        self.used = [j for j, t in enumerate(tallies) if 2 * t[CellKind.BLANK] <= t.total()]
         self.numeric = [
-            j for j, t in enumerate(tallies) if has_numbers and t[Kind.NUMBER] > t[Kind.WORD]
+            j
+            for j, t in enumerate(tallies)
+            if has_numbers and t[CellKind.NUMBER] > t[CellKind.WORD]
         ]
 
     def column(self, position: int) -> list[str]:
         return [row.cells[position] for row in self.rows if position < len(row.cells)]
 
-    def tally(self, row: Row) -> Counter[Kind]:
+    def tally(self, row: FileRow) -> Counter[CellKind]:
         """The kinds of the row's cells in the numeric columns."""
         return Counter(kind(row.cells[j]) for j in self.numeric if j < len(row.cells))
 
-    def fits(self, row: Row) -> bool:
+    def fits(self, row: FileRow) -> bool:
         tally = self.tally(row)
-        figures = tally[Kind.NUMBER] + tally[Kind.FIGURES] + tally[Kind.MARK]
+        figures = tally[CellKind.NUMBER] + tally[CellKind.FIGURES] + tally[CellKind.MARK]
         full = 2 * len(row.filled) > len(self.used)
-        return full and figures >= max(tally[Kind.WORD], bool(self.numeric))
+        return full and figures >= max(tally[CellKind.WORD], bool(self.numeric))
 
-    def has_level(self, row: Row) -> bool:
+    def has_level(self, row: FileRow) -> bool:
         """Whether a word of this row recurs in the same column of the data."""
         return any(self._words[j, cell] > 1 for j, cell in enumerate(row.cells))
 
     @cached_property
     def _words(self) -> Counter[tuple[int, str]]:
         cells = (pair for row in self.rows for pair in enumerate(row.cells))
-        return Counter(pair for pair in cells if kind(pair[1]) is Kind.WORD)
+        return Counter(pair for pair in cells if kind(pair[1]) is CellKind.WORD)
 
 
 class Layout(NamedTuple):
-    header: Row
+    header: FileRow
     """With no cells if the table has no header."""
     first: int
     """The place of the first row that may hold data."""
     profile: TypicalRow
-    above: list[Row]
-    between: list[Row]
+    above: list[FileRow]
+    between: list[FileRow]
     """Units or rules between the header and the data."""
     stacked: tuple[int, ...] = ()
     """The places of the rows that make up the header, if it has several."""
@@ -119,7 +121,7 @@ class Layout(NamedTuple):
     def names(self) -> list[str]:
         return self.header.cells or [f"V{j + 1}" for j in range(self.profile.width)]
 
-    def ledger(self, unit: str, below: Sequence[Row]) -> tuple[Note, ...]:
+    def ledger(self, unit: str, below: Sequence[FileRow]) -> tuple[Note, ...]:
         skipped = {"above": self.above, "between": self.between, "below": below}
         stacked = [Note("stacked_header", {"unit": unit, "places": self.stacked})]
         return tuple(stacked if self.stacked else ()) + tuple(
@@ -136,7 +138,7 @@ class Layout(NamedTuple):
         )
 
 
-def take_head(rows: Iterable[Row], settings: ReadingSettings) -> list[Row]:
+def take_head(rows: Iterable[FileRow], settings: ReadingSettings) -> list[FileRow]:
     """Enough of the first rows that are not blank to get past any preamble."""
     head, counted, cells = [], 0, 0
     start = max(settings.header_line or 0, settings.first_line or 0)
@@ -151,7 +153,7 @@ def take_head(rows: Iterable[Row], settings: ReadingSettings) -> list[Row]:
     return head
 
 
-def find_layout(head: Sequence[Row], request: ReadOptions, unit: str) -> Layout:
+def find_layout(head: Sequence[FileRow], request: ReadOptions, unit: str) -> Layout:
     settings = request.settings
     if not head:
         raise ReportgenError(f"{request.name} is empty.\nIt needs a header and rows of data.")
@@ -168,13 +170,13 @@ def find_layout(head: Sequence[Row], request: ReadOptions, unit: str) -> Layout:
     if settings.first_line:
         between = [row for row in later if row.place < settings.first_line]
     else:
-        between = [row for row in later if row in survey] or _subheadings(later, profile)
+        between = [row for row in later if row in survey] or _subheading_rows(later, profile)
     first = max(settings.first_line or 0, max(row.place for row in (header, *between)) + 1)
     layout = Layout(header, first, profile, [r for r in head if r.place < header.place], between)
     return layout if settings.header_line is not None or survey else _stacked(layout, later[:1])
 
 
-def _survey_header(head: Sequence[Row]) -> Sequence[Row]:
+def _survey_header(head: Sequence[FileRow]) -> Sequence[FileRow]:
     """Qualtrics writes three rows: the names, each question's wording, and its import id."""
     for last, row in enumerate(head[2:HEAD_ROWS], 2):
         if 2 * sum(cell.startswith('{"ImportId"') for cell in row.cells) > len(row.filled):
@@ -182,13 +184,15 @@ def _survey_header(head: Sequence[Row]) -> Sequence[Row]:
     return ()
 
 
-def _stacked(layout: Layout, following: Sequence[Row]) -> Layout:
-    """With a header of several rows, where one alone leaves columns with no name or the same."""
+def _stacked(layout: Layout, following: Sequence[FileRow]) -> Layout:
+    """Take several rows as the header where one alone would leave names missing or repeated."""
     header, used = layout.header, layout.profile.used
     if not header.cells or headers.is_complete(header.cells, used):
         return layout
     wordy = [
-        row for row in following if set(layout.profile.tally(row)) - {Kind.BLANK} == {Kind.WORD}
+        row
+        for row in following
+        if set(layout.profile.tally(row)) - {CellKind.BLANK} == {CellKind.WORD}
     ]
     near = {row.place: row for row in (*layout.above, header, *wordy, *layout.between)}
     spans = [(-2, -1)] if _is_units(header) else []
@@ -200,7 +204,7 @@ def _stacked(layout: Layout, following: Sequence[Row]) -> Layout:
         names = headers.combine([row.cells for row in rows])
         if headers.is_complete(names, used):
             return layout._replace(
-                header=Row(min(header.place, places[-1]), names),
+                header=FileRow(min(header.place, places[-1]), names),
                 first=max(layout.first, places[-1] + 1),
                 above=[row for row in layout.above if row not in rows],
                 between=[row for row in (header, *layout.between) if row not in rows],
@@ -209,13 +213,13 @@ def _stacked(layout: Layout, following: Sequence[Row]) -> Layout:
     return layout
 
 
-def _heads_columns(row: Row, layout: Layout) -> bool:
-    """As against a title, a remark or a rule."""
+def _heads_columns(row: FileRow, layout: Layout) -> bool:
+    """Whether the row is a part of the header, and not a title, a remark or a rule."""
     rule = not any(map(str.isalnum, "".join(row.cells)))
     return len(row.filled) > 1 and not rule and not _is_remark(row, layout.profile)
 
 
-def find_notes(tail: Sequence[Row], layout: Layout, request: ReadOptions) -> list[Row]:
+def find_notes(tail: Sequence[FileRow], layout: Layout, request: ReadOptions) -> list[FileRow]:
     """The rows below the table, among the last ones that are not blank."""
     rows = [row for row in tail if row.place >= layout.first and row.filled]
     if last := request.settings.last_line:
@@ -224,7 +228,7 @@ def find_notes(tail: Sequence[Row], layout: Layout, request: ReadOptions) -> lis
     text = all_matches(request.text[:1], layout.names)
     keys = [j for j, name in enumerate(layout.names) if name in text]
 
-    def is_data(row: Row) -> bool:
+    def is_data(row: FileRow) -> bool:
         # A lone word in the first of the columns that stay text is an id with nothing beside it.
         keyed = any(_LONE_ID.fullmatch(row.cells[j]) for j in keys if j < len(row.cells))
         return (keyed or profile.fits(row)) and not _is_remark(row, profile)
@@ -238,14 +242,16 @@ def find_notes(tail: Sequence[Row], layout: Layout, request: ReadOptions) -> lis
     return []
 
 
-def _given_header(head: Sequence[Row], place: int, name: str, unit: str) -> Row:
-    for row in (Row(0, []), *head):
+def _given_header(head: Sequence[FileRow], place: int, name: str, unit: str) -> FileRow:
+    for row in (FileRow(0, []), *head):
         if row.place == place:
             return row
     raise ReportgenError(f"{name}, {unit} {place} is empty.\nCorrect `header_line` in the config.")
 
 
-def _find_header(head: Sequence[Row], profile: TypicalRow, request: ReadOptions, unit: str) -> Row:
+def _find_header(
+    head: Sequence[FileRow], profile: TypicalRow, request: ReadOptions, unit: str
+) -> FileRow:
     if request.like and not request.text:
         # A later file's header is the row with most of the data's names.
         known = max(head[:10], key=lambda r: (len(request.readings_of(r.filled)), len(r.filled)))
@@ -259,7 +265,7 @@ def _find_header(head: Sequence[Row], profile: TypicalRow, request: ReadOptions,
     candidates = [
         row
         for row in head[:start]
-        if profile.tally(row)[Kind.WORD] and 2 * _score(row, profile) >= len(profile.used)
+        if profile.tally(row)[CellKind.WORD] and 2 * _score(row, profile) >= len(profile.used)
     ]
     if candidates:
         return _best_header(candidates, head, profile)
@@ -273,7 +279,7 @@ def _find_header(head: Sequence[Row], profile: TypicalRow, request: ReadOptions,
     )
 
 
-def _header_of_text(head: Sequence[Row], profile: TypicalRow, request: ReadOptions) -> Row:
+def _header_of_text(head: Sequence[FileRow], profile: TypicalRow, request: ReadOptions) -> FileRow:
     """With no numbers to tell names from values, go by the names expected, then by fullness."""
     return max(
         head[:HEAD_ROWS],
@@ -285,7 +291,9 @@ def _header_of_text(head: Sequence[Row], profile: TypicalRow, request: ReadOptio
     )
 
 
-def _best_header(candidates: Sequence[Row], head: Sequence[Row], profile: TypicalRow) -> Row:
+def _best_header(
+    candidates: Sequence[FileRow], head: Sequence[FileRow], profile: TypicalRow
+) -> FileRow:
     """The row that names most columns; of equals, the one nearest the data that is most terse."""
     gaps = {row.place: row.place - count for count, row in enumerate(head)}
     return max(
@@ -301,16 +309,16 @@ def _best_header(candidates: Sequence[Row], head: Sequence[Row], profile: Typica
     )
 
 
-def _score(row: Row, profile: TypicalRow) -> int:
+def _score(row: FileRow, profile: TypicalRow) -> int:
     cells = row.cells[1:] if row.cells[0] == "#" and len(row.cells) > profile.width else row.cells
-    names = sum(kind(cells[j]) is not Kind.BLANK for j in profile.used if j < len(cells))
+    names = sum(kind(cells[j]) is not CellKind.BLANK for j in profile.used if j < len(cells))
     return names - sum(map(bool, cells[profile.width :]))
 
 
-def _has_names(row: Row, profile: TypicalRow) -> bool:
+def _has_names(row: FileRow, profile: TypicalRow) -> bool:
     """Whether a row that is mostly numbers names the columns all the same, as years do."""
     cells = [row.cells[j] for j in profile.numeric if j < len(row.cells) and row.cells[j]]
-    if any(kind(cell) in (Kind.WORD, Kind.FIGURES) for cell in cells):
+    if any(kind(cell) in (CellKind.WORD, CellKind.FIGURES) for cell in cells):
         return True
     if len(cells) < 2 or not all(cell.isdecimal() for cell in cells):
         return False
@@ -320,40 +328,40 @@ def _has_names(row: Row, profile: TypicalRow) -> bool:
     return years or (counting and numbers[0] <= 1 and len(numbers) > 2)
 
 
-def _subheadings(rows: Sequence[Row], profile: TypicalRow) -> list[Row]:
+def _subheading_rows(rows: Sequence[FileRow], profile: TypicalRow) -> list[FileRow]:
     found = []
     for row in rows[:3]:
         tally = profile.tally(row)
-        wordy = tally[Kind.WORD] > max(1, len(profile.numeric) / 2)
-        units = tally[Kind.WORD] and (wordy or _is_units(row))
+        wordy = tally[CellKind.WORD] > max(1, len(profile.numeric) / 2)
+        units = tally[CellKind.WORD] and (wordy or _is_units(row))
         rule = all(re.fullmatch(r"[-=_+:]{3,}", cell) for cell in row.filled)
-        if not rule and (tally[Kind.NUMBER] or not units or profile.has_level(row)):
+        if not rule and (tally[CellKind.NUMBER] or not units or profile.has_level(row)):
             break
         found.append(row)
     return found
 
 
-def _is_units(row: Row) -> bool:
+def _is_units(row: FileRow) -> bool:
     return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in row.filled) > len(row.filled)
 
 
-def _is_remark(row: Row, profile: TypicalRow) -> bool:
+def _is_remark(row: FileRow, profile: TypicalRow) -> bool:
     first = row.filled[0]
-    if first in marks.USUAL and profile.fits(row) and not profile.tally(row)[Kind.WORD]:
+    if first in marks.USUAL and profile.fits(row) and not profile.tally(row)[CellKind.WORD]:
         return False
     among_words = 0 not in profile.numeric and len(row.filled) == len(profile.used) > 1
     marked = bool(_REMARK.match(first)) or first.endswith(":")
     return bool(_CAPTION.match(first)) or (marked and not among_words)
 
 
-def _is_note(row: Row, profile: TypicalRow, after_gap: bool) -> bool:
+def _is_note(row: FileRow, profile: TypicalRow, after_gap: bool) -> bool:
     first, tally = row.filled[0], profile.tally(row)
     if _is_remark(row, profile):
         return True
     if len(profile.used) == 1:
         return False
-    if len(row.filled) == 1 and kind(first) in (Kind.WORD, Kind.FIGURES):
+    if len(row.filled) == 1 and kind(first) in (CellKind.WORD, CellKind.FIGURES):
         prose = len(first.split()) > 3 or ": " in first or not any(map(str.isalnum, first))
-        return after_gap or prose or bool(tally[Kind.WORD])
-    wordy = tally[Kind.WORD] > tally[Kind.NUMBER] + tally[Kind.FIGURES]
+        return after_gap or prose or bool(tally[CellKind.WORD])
+    wordy = tally[CellKind.WORD] > tally[CellKind.NUMBER] + tally[CellKind.FIGURES]
     return wordy and (after_gap or len(row.cells) != profile.width)

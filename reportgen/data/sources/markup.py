@@ -19,22 +19,22 @@ _MOST_ROWS = 1 << 20
 _BLOCK = 1 << 22
 
 
-class Markup(NamedTuple):
+class SheetMarkup(NamedTuple):
     hidden: list[int]
     """The rows that are hidden or filtered out, from 1."""
     merged: list[Range]
 
 
-def read_markup(data: bytes, sheet: str) -> Markup:
-    """Nothing for the binary formats, .xls and .xlsb."""
+def read_markup(data: bytes, sheet: str) -> SheetMarkup:
+    """The binary formats, .xls and .xlsb, have no markup to read, and give an empty record."""
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             parts = archive.namelist()
             if "content.xml" in parts and _mentions(archive, "content.xml", _ODS_MARKUP):
                 return _ods_markup(archive, sheet)
             if "xl/workbook.xml" in parts:
-                return Markup(list(_xlsx_hidden_rows(archive, sheet)), [])
-    return Markup([], [])
+                return SheetMarkup(list(_xlsx_hidden_rows(archive, sheet)), [])
+    return SheetMarkup([], [])
 
 
 def _mentions(archive: zipfile.ZipFile, part: str, pattern: re.Pattern[bytes]) -> bool:
@@ -67,14 +67,14 @@ def _xlsx_hidden_rows(archive: zipfile.ZipFile, sheet: str) -> Iterator[int]:
                 element.clear()
 
 
-def _ods_markup(archive: zipfile.ZipFile, sheet: str) -> Markup:
-    markup, row = Markup([], []), 0
+def _ods_markup(archive: zipfile.ZipFile, sheet: str) -> SheetMarkup:
+    markup, row = SheetMarkup([], []), 0
     with archive.open("content.xml") as stream:
         for _, element in ElementTree.iterparse(stream):
             if element.tag == f"{_TABLE}table":
                 if element.get(f"{_TABLE}name") == sheet:
                     return markup
-                markup, row = Markup([], []), 0
+                markup, row = SheetMarkup([], []), 0
             elif element.tag == f"{_TABLE}table-row":
                 following = min(row + _count(element, "rows-repeated"), _MOST_ROWS)
                 if element.get(f"{_TABLE}visibility") in ("collapse", "filter"):
@@ -82,7 +82,7 @@ def _ods_markup(archive: zipfile.ZipFile, sheet: str) -> Markup:
                 markup.merged.extend(_ods_merged(element, row))
                 row = following
                 element.clear()
-    return Markup([], [])
+    return SheetMarkup([], [])
 
 
 def _ods_merged(cells: ElementTree.Element, row: int) -> Iterator[Range]:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.data.sources.dialect import Text, lines_of, reader
-from reportgen.data.sources.layout import TAIL_ROWS, Row
+from reportgen.data.sources.dialect import DelimitedText, lines_of, reader
+from reportgen.data.sources.layout import TAIL_ROWS, FileRow
 from reportgen.errors import ReportgenError
 
 
@@ -22,15 +22,15 @@ class Records(NamedTuple):
     places: NDArray[np.int64]
     widths: NDArray[np.int64]
     """The number of cells, or 0 for a blank row or a comment."""
-    tail: list[Row]
+    tail: list[FileRow]
     """The last rows that are not blank."""
 
 
-def rows(text: Text, name: str) -> Iterator[Row]:
+def rows(text: DelimitedText, name: str) -> Iterator[FileRow]:
     return (_row(*record) for record in _split(text.data, text.separator, 1, name))
 
 
-def rows_at(text: Text, places: Collection[int], name: str) -> Iterator[Row]:
+def rows_at(text: DelimitedText, places: Collection[int], name: str) -> Iterator[FileRow]:
     """The rows that start on these lines, up to the end of the line."""
     numbered = enumerate(islice(io.BytesIO(text.data), max(places, default=0)), 1)
     for place, line in numbered:
@@ -42,12 +42,12 @@ def offset_of(data: bytes, line: int) -> int:
     return sum(map(len, islice(io.BytesIO(data), line - 1)))
 
 
-def scan(text: Text, first: int, width: int, name: str) -> Records:
+def scan(text: DelimitedText, first: int, width: int, name: str) -> Records:
     """pandas pads short rows and counts no lines, so errors that name a line need this pass."""
     return _scan_regular(text, first, width, name) or _scan_any(text, first, width, name)
 
 
-def _scan_regular(text: Text, first: int, width: int, name: str) -> Records | None:
+def _scan_regular(text: DelimitedText, first: int, width: int, name: str) -> Records | None:
     """The quick way, for a file in which each line is one full row."""
     separator = text.separator.encode()
     blank = separator + b' \t\r\n"'
@@ -69,7 +69,7 @@ def _scan_regular(text: Text, first: int, width: int, name: str) -> Records | No
     )
 
 
-def _scan_any(text: Text, first: int, width: int, name: str) -> Records:
+def _scan_any(text: DelimitedText, first: int, width: int, name: str) -> Records:
     places, widths = array("q"), array("q")
     last: deque[tuple[int, list[str]]] = deque(maxlen=TAIL_ROWS)
     for place, cells in _split(text.data, text.separator, first, name):
@@ -113,5 +113,5 @@ def open_quote(name: str, place: int) -> ReportgenError:
     )
 
 
-def _row(place: int, cells: list[str]) -> Row:
-    return Row(place, [cell.strip() for cell in cells])
+def _row(place: int, cells: list[str]) -> FileRow:
+    return FileRow(place, [cell.strip() for cell in cells])

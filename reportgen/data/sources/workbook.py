@@ -24,8 +24,8 @@ from reportgen.data.sources.frames import as_text, is_timed, plain
 from reportgen.data.sources.layout import (
     HEAD_ROWS,
     TAIL_ROWS,
+    FileRow,
     Layout,
-    Row,
     find_layout,
     find_notes,
     take_head,
@@ -143,8 +143,8 @@ def _merged_ranges(sheet: CalamineSheet) -> list[Range]:
         return []
 
 
-def _rows(grid: Grid, positions: Iterable[int]) -> Iterator[Row]:
-    return (Row(i + 1, list(map(_shown, grid[i]))) for i in positions)
+def _rows(grid: Grid, positions: Iterable[int]) -> Iterator[FileRow]:
+    return (FileRow(i + 1, list(map(_shown, grid[i]))) for i in positions)
 
 
 def _shown(cell: object) -> str:

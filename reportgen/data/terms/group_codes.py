@@ -32,7 +32,7 @@ _SCALE_WORDS = frozenset(
 )
 
 
-class Codes(NamedTuple):
+class CodeVerdicts(NamedTuple):
     """The columns of a few whole numbers that a design fits as slopes."""
 
     groups: tuple[str, ...]
@@ -43,7 +43,7 @@ class Codes(NamedTuple):
     """A slope may be right."""
 
 
-def judge_codes(table: Table, design: Design, measured: Collection[str]) -> Codes:
+def judge_codes(table: Table, design: Design, measured: Collection[str]) -> CodeVerdicts:
     """`measured` are the columns that the user has declared to be measurements."""
     slopes = {
         name: position
@@ -53,10 +53,10 @@ def judge_codes(table: Table, design: Design, measured: Collection[str]) -> Code
         and _looks_coded(name, design.rows.x[:, position])
     }
     if not slopes:
-        return Codes((), (), ())
-    spread = slice(None, None, -(-len(design.rows.x) // MOST_ROWS))
-    x, rows = design.rows.x[spread], np.searchsorted(table.rows, design.rows.numbers[spread])
-    residuals, coefficients = _linear_fit(x, design.rows.rates[spread])
+        return CodeVerdicts((), (), ())
+    sampled = slice(None, None, -(-len(design.rows.x) // MOST_ROWS))
+    x, rows = design.rows.x[sampled], np.searchsorted(table.rows, design.rows.numbers[sampled])
+    residuals, coefficients = _linear_fit(x, design.rows.rates[sampled])
     groups, curved, possible = [], [], []
     for name, position in slopes.items():
         values = x[:, position]
@@ -68,7 +68,7 @@ def judge_codes(table: Table, design: Design, measured: Collection[str]) -> Code
             curved.append(name)
         else:
             groups.append(name)
-    return Codes(tuple(groups), tuple(curved), tuple(possible))
+    return CodeVerdicts(tuple(groups), tuple(curved), tuple(possible))
 
 
 def _plain_slopes(design: Design) -> Iterator[tuple[str, int]]:
@@ -106,7 +106,7 @@ def _is_named(name: str, vocabulary: frozenset[str]) -> bool:
 
 
 def _is_scale(name: str, values: Array, profile: Profile) -> bool:
-    """Codes count up from 0 or 1, and the means of groups follow no smooth curve."""
+    """CodeVerdicts count up from 0 or 1, and the means of groups follow no smooth curve."""
     if _is_named(name, _GROUP_WORDS):
         return False
     counting = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1

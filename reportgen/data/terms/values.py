@@ -130,6 +130,6 @@ def same_level(text: str, known: Sequence[str]) -> str | None:
         level
         for level in known
         if (number and number == marks.as_numbers([level.replace(",", ".")]))
-        or (levels.key(level) == levels.key(text) and levels.one_word([level, text]))
+        or (levels.key(level) == levels.key(text) and levels.are_one_word([level, text]))
     ]
     return same[0] if len(same) == 1 else None
