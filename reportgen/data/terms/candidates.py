@@ -109,15 +109,10 @@ def choose_candidates(table: Table, settings: DataSettings) -> Candidates:
     for kind, listed in (("orphans", orphans), ("parents", added)):
         names = tuple(map(name_of, _in_order(listed, formulas.columns).values()))
         ledger += [Note(kind, {"terms": names})] if names else []
-<<<<<<< HEAD
-    asked_for = frozenset(name for term in named + forced for f in term for name in f.variables)
-    return Candidates(response, weights, terms, frozenset(forced), asked_for, tuple(ledger), size)
-=======
     asked_for = frozenset(
         name for term in terms.keys() & {*named, *forced} for f in term for name in f.variables
     )
-    return Candidates(response, weights, terms, frozenset(forced), asked_for, tuple(ledger))
->>>>>>> d5842f3 (Keep more columns of people off the pages, and give cryptic names plainer ones)
+    return Candidates(response, weights, terms, frozenset(forced), asked_for, tuple(ledger), size)
 
 
 def _unfit(table: Table, name: str, answered: NDArray[np.bool_]) -> Note | None:
