@@ -12,7 +12,7 @@ from reportgen.stats.fit import Undefined, Value
 from reportgen.stats.scores import Scores
 
 MOST_LETTERS = 74
-"""In the figures of one line, which leaves a fifth of the page for the terms."""
+"""One line's figures may take this many, which leaves a fifth of the page for the terms."""
 
 
 @dataclass(frozen=True)
@@ -20,17 +20,33 @@ class TableColumn:
     key: str
     cells: tuple[Markup, ...]
     best: int | None
-    """The line of the criterion's pick."""
+    """The criterion's pick is on this line."""
 
     @property
     def letters(self) -> int:
         return max(len(cell.striptags()) for cell in self.cells)
 
 
+@dataclass(frozen=True)
+class SubsetTable:
+    columns: list[TableColumn]
+
+    @property
+    def keys(self) -> list[str]:
+        return [column.key for column in self.columns]
+
+    def cells(self, line: int) -> list[Markup]:
+        return [column.cells[line] for column in self.columns]
+
+    def best(self, line: int, start: int) -> list[int]:
+        """Give the positions, counted from `start`, of the criteria that pick this line."""
+        return [at for at, column in enumerate(self.columns, start) if column.best == line]
+
+
 def subset_columns(
     listed: Sequence[Scores], selection: Selection, figures: Figures
-) -> list[list[TableColumn]]:
-    """The columns of one table or, where they are too wide for that, of two."""
+) -> list[SubsetTable]:
+    """Give one table or, where the columns are too wide for that, two."""
     subsets = [scores.fit.subset for scores in listed]
 
     def column(key: str, values: Sequence[Value], form: Format) -> TableColumn:
@@ -51,9 +67,9 @@ def subset_columns(
     if "press" in selection.picks:
         columns.append(column("r2_pred", [scores.r2_pred for scores in listed], share))
     if sum(found.letters for found in columns) <= MOST_LETTERS:
-        return [columns]
+        return [SubsetTable(columns)]
     half = len(columns) // 2
-    return [columns[:half], columns[half:]]
+    return [SubsetTable(columns[:half]), SubsetTable(columns[half:])]
 
 
 def _telling_the_best_apart(key: str, values: Sequence[Value], figures: Figures) -> Format:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from reportgen.analysis import Analysis
 from reportgen.render.environment import render
-from reportgen.render.names import Names, power_labels
+from reportgen.render.names import Names
 from reportgen.render.pages import Medium, page
 from reportgen.render.record import to_json
 from reportgen.render.semantic import Attachments
@@ -15,7 +15,7 @@ class Document:
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.settings = analysis, analysis.settings
-        self.names = Names(power_labels(analysis.design) | analysis.labels, analysis.units)
+        self.names = Names(analysis.design.labelled(analysis.labels), analysis.units)
         self.attachments = Attachments()
 
     @cached_property

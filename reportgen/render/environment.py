@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from jinja2 import (
     ChoiceLoader,
@@ -35,6 +35,7 @@ from reportgen.data.table import Note
 from reportgen.errors import ReportgenError
 from reportgen.files.fingerprints import file_state, template_files
 from reportgen.render.equations import worked
+from reportgen.render.judgements import JUDGEMENTS
 from reportgen.render.mathematics import literal
 from reportgen.render.names import Names, series
 from reportgen.render.numbers import Figures
@@ -45,7 +46,6 @@ from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Undefined
 from reportgen.version import VERSION
 
-LONG_WORD = re.compile(r"[^\s<>]{26}")
 OPEN_PACKAGES = ("builtins", "jinja2", "markupsafe", "reportgen")
 MATHEMATICS = re.compile(r"\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 
@@ -132,9 +132,10 @@ def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides |
         return Markup(env.loader.get_source(env, name)[0])
 
     env.globals.update(worked=worked, series=series, note=note, file_text=file_text)
+    env.globals.update(judge=JUDGEMENTS, unknown=_unknown)
     env.globals.update(criteria=CRITERIA, outline=VIEWS, version=VERSION, TableRows=TableRows)
     env.filters.update(math=_math, literal=literal, sentence=_sentence, tuple=tuple)
-    env.filters.update(lookup=_lookup, each=_each, has_long_word=_has_long_word)
+    env.filters.update(lookup=_lookup, each=_each)
     env.tests.update(absent=lambda value: value is None or isinstance(value, Undefined))
     return env, loader
 
@@ -178,5 +179,6 @@ def _each(items: Iterable[Any], function: Callable[[Any], Any]) -> list[Any]:
     return list(map(function, items))
 
 
-def _has_long_word(html: str) -> bool:
-    return LONG_WORD.search(html) is not None
+def _unknown(kind: str) -> NoReturn:
+    """A template calls this for a kind of record that it has no words for."""
+    raise TemplateError(f'there are no words for "{kind}"')

@@ -111,7 +111,7 @@ def _evaluate(node: ast.expr, printed: Mapping[str, str | Decimal]) -> Decimal:
 
 
 def _binding(node: ast.expr, printed: Mapping[str, str], stack: bool) -> int:
-    """0 for a negative number, 1 for a sum, 2 for a product, 3 for what needs no brackets."""
+    """Rank how tightly a node binds: a negative number, a sum, a product, or anything else."""
     match node:
         case ast.Name(name):
             return 0 if printed[name].startswith("-") else 2 if "e" in printed[name] else 3

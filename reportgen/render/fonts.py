@@ -30,7 +30,7 @@ _VARIABLES = (
 
 
 def font_css(text: str, extra: Path | None = None) -> str:
-    """The @font-face rules, with data: URLs, for a page that holds `text` (markup does no harm)."""
+    """Give the @font-face rules for a page that holds `text`, which may include markup."""
     characters = frozenset(text)
     rules = [_built_in_rule(face, _cut(face, characters)) for face in _coverage()]
     if extra:
@@ -74,7 +74,7 @@ def _rule(family: str, style: str, woff: bytes) -> str:
 
 
 def _extra_font(path: Path, characters: frozenset[str]) -> bytes:
-    """Only the glyphs that the page needs, since a Chinese font runs to many megabytes."""
+    """Keep only the glyphs that the page needs, since a Chinese font runs to many megabytes."""
     from fontTools import subset
     from fontTools.ttLib import TTFont
 

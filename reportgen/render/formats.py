@@ -19,7 +19,7 @@ FORMATS: dict[str, Callable[["Document"], bytes]] = {
 def format_names(
     formats: str | Iterable[str] | None, known: Collection[str] = FORMATS
 ) -> tuple[str, ...]:
-    """Names from a list or from "html,pdf", in the order of `known`. None means all."""
+    """Read names from a list or from "html,pdf", in the order of `known`. None means all."""
     typed = formats.split(",") if isinstance(formats, str) else formats or known
     names = [name.strip().lower() for name in typed]
     for name in names:
@@ -31,7 +31,7 @@ def format_names(
 def checked_formats(
     formats: str | Iterable[str] | None, known: Collection[str] = FORMATS
 ) -> tuple[str, ...]:
-    """As `format_names`, but fails now, before any long work, if a PDF cannot be made."""
+    """Read the names, and fail now, before any long work, if a PDF cannot be made."""
     if "pdf" in (names := format_names(formats, known)):
         check_libraries()
     return names

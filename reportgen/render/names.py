@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup, escape
 
-from reportgen.data import Design
 from reportgen.render.mathematics import literal
 
 SYMBOL = re.compile(r"([A-Za-z])([0-9]{0,3})")
 """Names such as y and x4 are set as mathematics."""
-POWER = re.compile(r"\^([2-9])(?![0-9.])")
 
 
 @dataclass(frozen=True)
@@ -44,30 +42,24 @@ class Names:
         return literal(text)
 
     def fitted_tex(self, name: str) -> str:
-        """With a hat, or, where a hat would be too wide to read, with the word."""
+        """Put a hat on the name or, where that would be too wide to read, the word "fitted"."""
         tex = self.tex(name)
         if SYMBOL.fullmatch(self.text(name)):
             return rf"\hat{{{tex[0]}}}{tex[1:]}"
         return rf"\widehat{{{tex}}}" if len(self.text(name)) <= 6 else literal("fitted ") + tex
 
     def described(self, name: str) -> Markup:
-        """The file's own name, with its label and unit."""
+        """Give the file's own name, with its label and unit."""
         label = f": {self.labels[name]}" if name in self.labels else ""
         return escape(name + label + (f", in {self.units[name]}" if name in self.units else ""))
 
     def series(self, names: Iterable[str], most: int = 12, last: str = "and") -> Markup:
-        """For a sentence: "a, b and c"."""
+        """List names for a sentence: "a, b and c"."""
         return series(map(self, names), most, last)
 
     def commas(self, names: Iterable[str]) -> Markup:
-        """For a table: "a, b, c"."""
+        """List names for a table: "a, b, c"."""
         return Markup(", ").join(map(self, names))
-
-
-def power_labels(design: Design) -> dict[str, str]:
-    """rain² for the term rain^2, but not for a column of that name."""
-    derived = (term.name for term in design.terms if term.variables != (term.name,))
-    return {name: POWER.sub(lambda power: "²³⁴⁵⁶⁷⁸⁹"[int(power[1]) - 2], name) for name in derived}
 
 
 def series(items: Iterable[object], most: int = 12, last: str = "and") -> Markup:

@@ -23,7 +23,7 @@ def magnitude(value: float) -> int:
 
 
 def significant(value: float, digits: int) -> str:
-    """At least `digits` significant digits, and every digit before the point."""
+    """Print at least `digits` significant digits, and every digit before the point."""
     if value == 0:
         return "0"
     scientific = f"{value:.{digits - 1}e}"
@@ -81,16 +81,16 @@ class Format:
         return as_tex(self.text(value))
 
     def short(self, value: float) -> Markup:
-        """For a threshold: 4 and not 4.00."""
+        """Print a threshold as 4, and not as 4.00."""
         return replace(self, trim="exact")(value)
 
     def given(self, value: float) -> Markup:
-        """For a value from the data: as it was written, if that is short."""
+        """Print a value from the data as it was written, if that is short."""
         text = trimmed(significant(value, self.digits + 3))
         return as_html(text) if float(text) == value else self(value)
 
     def bound(self, value: float, upper: bool) -> Markup:
-        """Rounded outwards, so that it is still a bound."""
+        """Round a bound outwards, so that it is still a bound."""
         places = self.decimals if self.decimals is not None else self.digits - 1 - magnitude(value)
         return self((ceil if upper else floor)(value * 10.0**places) / 10.0**places)
 
@@ -99,7 +99,7 @@ class Format:
         return replace(self, digits=self.digits + 1, decimals=decimals)
 
     def apart(self, *values: Value | None) -> "Format":
-        """This format, with enough digits that the values which differ can be seen to differ."""
+        """Add enough digits that the values which differ can be seen to differ."""
         pairs = pairwise(sorted(_existing(values)))
         distinct = [(a, b) for a, b in pairs if not isclose(a, b, rel_tol=TIE)]
         found = self
@@ -129,28 +129,28 @@ class Figures:
 
     @property
     def brief(self) -> Format:
-        """For values as they were given."""
+        """This suits values as they were given."""
         return Format(self.digits + 2, trim="always")
 
     @property
     def amount(self) -> Format:
-        """For sums of squares, which readers subtract."""
+        """This suits sums of squares, which readers subtract."""
         return Format(self.digits + 1, trim="exact")
 
     @property
     def statistic(self) -> Format:
-        """For F, t, Cp, AIC and others that are read on an absolute scale."""
+        """This suits F, t, Cp, AIC and others that are read on an absolute scale."""
         return Format(self.digits, max(1, self.digits - 2))
 
     def f(self, value: Value, bar: float | None = None) -> Format:
-        """For one F, which shows two digits however small it is, and its side of `bar`."""
+        """Show two digits of an F, however small it is, and which side of `bar` it lies on."""
         form = self.statistic
         if not isinstance(value, Undefined) and 1e-4 <= value < 0.1:
             form = Format(self.digits, max(self.digits - 2, 1 - magnitude(value)))
         return form.apart(value, bar)
 
     def criterion(self, key: str, *values: Value | None) -> Format:
-        """For values of one criterion, told apart."""
+        """Choose a format that tells these values of one criterion apart."""
         scale = CRITERIA[key].scale
         if scale == "squares":
             return self.column(values).apart(*values)
@@ -163,13 +163,13 @@ class Figures:
         return (Format(2) if 0 < h < 0.005 else self.share(h))(h)
 
     def share(self, *values: Value | None) -> Format:
-        """For R² and its kin. Any of `values` that is short of 1 is seen to be."""
+        """Choose a format for R² and its kin, in which no value below 1 is rounded to 1."""
         below_one = [value for value in _existing(values) if value < 1]
         base = Format(self.digits, max(2, self.digits - 1))
         return base.apart(max(below_one), 1.0) if below_one else base
 
     def column(self, values: Iterable[Value | None], extra: int = 1) -> Format:
-        """Common decimals that give the least value its digits, unless the range is too wide."""
+        """Choose decimals that give the least value its digits, unless the range is too wide."""
         sizes = [abs(value) for value in _existing(values) if value]
         digits = max(1, self.digits + extra)
         if not sizes:
@@ -185,14 +185,14 @@ class Figures:
         return Format(digits, next(enough, decimals))
 
     def level(self, values: Iterable[Value | None]) -> Format:
-        """Common decimals that give the greatest value its digits, as suits residuals."""
+        """Choose decimals that give the greatest value its digits, as suits residuals."""
         greatest = max(map(abs, _existing(values)), default=0)
         if not 1e-3 <= greatest < FIXED_RANGE[1]:
             return self.plain
         return Format(self.digits, max(0, self.digits - 1 - magnitude(greatest)))
 
     def p(self, value: Value, *against: float) -> Markup:
-        """A p-value, kept apart from the thresholds that it is held `against`."""
+        """Print a p-value, kept apart from the thresholds that it is held `against`."""
         if isinstance(value, Undefined):
             return DASH
         if value > 0.999 and max(against, default=0) < 0.999:
@@ -203,8 +203,13 @@ class Figures:
             value, *against
         )(value)
 
+    def p_is(self, value: Value, *against: float) -> Markup:
+        """Print what follows the letter p: "= 0.012", or "< 0.0001"."""
+        printed = self.p(value, *against)
+        return printed if printed.startswith(("&lt;", "&gt;")) else Markup("=&nbsp;") + printed
+
     def percent(self, value: float, exact: bool = False) -> Markup:
-        """Never rounded to 0% or 100%."""
+        """Print a share as a percentage, which is never rounded to 0% or 100%."""
         if exact:
             return self.brief(100 * value) + "%"
         nearest_end = 100.0 if value > 0.5 else 0.0

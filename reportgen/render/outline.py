@@ -1,5 +1,6 @@
 """What the pages show in full, and what they cut short, so that any report can be read."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 from math import isnan
 from typing import Literal
@@ -12,9 +13,9 @@ from reportgen.render.columns import subset_columns
 from reportgen.search.results import Winner
 from reportgen.selection.methods import Selection, thinned
 from reportgen.selection.prediction import Predictions
-from reportgen.selection.stepping import Path, Step
+from reportgen.selection.stepping import Candidate, Path, Step
 from reportgen.stats.diagnostics import Diagnostics, largest
-from reportgen.stats.fit import Subset, Undefined, Value
+from reportgen.stats.fit import Fit, Subset, Undefined, Value
 from reportgen.stats.model import Model
 from reportgen.stats.scores import Scores
 
@@ -27,6 +28,20 @@ LISTED_ROWS = 16
 LISTED_FORECASTS = 25
 LETTERS_IN_FULL = 56
 NUMBERS_IN_FULL = 16
+LISTED_CANDIDATES = 20
+LISTED_MOVES = 50
+REPEATED_MOVES = 10
+TABULATED_COEFFICIENTS = 150
+EQUATION_COEFFICIENTS = 20
+PLOTTED_TERMS = 20
+MAPPED_TERMS, MAPPED_SIZES = 40, 60
+
+NAMED_TERMS = {"heading": 4, "clause": 6, "sentence": 8}
+"""The most terms that each kind of phrase names. Any more are counted."""
+
+
+def nameable(terms: Sized, place: str = "sentence") -> bool:
+    return len(terms) <= NAMED_TERMS[place]
 
 
 @dataclass(frozen=True)
@@ -43,10 +58,14 @@ class Outline:
     """The rounds of a path, in order."""
 
     shared: list[Round]
-    """Those that forward selection has already worked."""
+    """Forward selection has already worked these."""
     first: list[Round]
     tabulated: list[Round]
     last: list[Round]
+
+    @property
+    def repeats_shared(self) -> bool:
+        return len(self.shared) <= REPEATED_MOVES
 
 
 def outline(path: Path, earlier: Path | None = None) -> Outline:
@@ -70,15 +89,25 @@ def outline(path: Path, earlier: Path | None = None) -> Outline:
     return Outline(shared, rest[:1], rest[1:-2], rest[-2:])
 
 
+def listed_moves(rounds: list[Round]) -> list[Round]:
+    return thinned(rounds, LISTED_MOVES)
+
+
+def candidates(step: Step) -> tuple[Candidate, ...]:
+    """A step's table lists every candidate or, where they are many, the first few."""
+    found = step.candidates
+    return found if len(found) <= LISTED_CANDIDATES else found[: LISTED_CANDIDATES // 2]
+
+
 @dataclass(frozen=True)
 class GridRow:
     terms: tuple[str, ...]
     picked: tuple[bool, ...]
-    """For each method that has a model."""
+    """Whether each method that has a model picks them."""
 
 
 def grid(selection: Selection) -> list[GridRow]:
-    """A row for each term, or, if they are many, for each pattern of methods that pick them."""
+    """Give a row to each term or, if they are many, to each set of methods that pick them."""
     fits = selection.picks.values()
     names = selection.source.names
     rows = [GridRow((term,), tuple(term in fit.terms for fit in fits)) for term in names]
@@ -90,13 +119,37 @@ def grid(selection: Selection) -> list[GridRow]:
     return [GridRow(terms, picked) for picked, terms in patterns.items()]
 
 
-def summary_lines(selection: Selection) -> int:
-    """How many lines of the grid the first page has room for. Lines of many terms are taller."""
-    return GRID_ROWS if len(selection.source.names) <= 20 else 7
+@dataclass(frozen=True)
+class FirstPage:
+    """What the first page has room for."""
+
+    lines: list[GridRow]
+    """These are the first of `all_lines`."""
+    all_lines: list[GridRow]
+    pictured: bool
+    coefficients: int
+    """The equation stops after this many."""
+
+    @property
+    def has_whole_grid(self) -> bool:
+        every_name = all(nameable(line.terms, "heading") for line in self.all_lines)
+        return every_name and self.lines == self.all_lines
+
+
+def first_page(analysis: Analysis) -> FirstPage:
+    """Among many candidates a line of the grid holds several terms, and is taller."""
+    lines, count = grid(analysis.selection), len(analysis.design.terms)
+    fit, has_room = analysis.model.fit, len(lines) <= (10 if count <= GRID_ROWS else 7)
+    return FirstPage(
+        lines[: GRID_ROWS if count <= 20 else 7],
+        lines,
+        pictured=has_room and bool(fit.terms) and analysis.chance.beats_chance,
+        coefficients=fit.p if fit.p <= 10 else 4,
+    )
 
 
 def listed_subsets(selection: Selection, everything: bool) -> list[Scores]:
-    """The table of subsets or, if long, its smallest sizes, winners and a spread of others."""
+    """List every subset or, if they are many, the smallest, the winners and a few others."""
     table = selection.table
     if everything or len(table) <= LISTED_SUBSETS:
         return table
@@ -107,7 +160,7 @@ def listed_subsets(selection: Selection, everything: bool) -> list[Scores]:
 
 
 def naming(listed: list[Scores]) -> Literal["names", "numbers", "changes"]:
-    """How the table of subsets shows each model's terms, so that most fit on a line."""
+    """Choose how the table of subsets shows each model's terms, so that most fit on a line."""
     fits = [scores.fit for scores in listed]
     if max(len(", ".join(fit.terms)) for fit in fits) <= LETTERS_IN_FULL:
         return "names"
@@ -119,7 +172,7 @@ def naming(listed: list[Scores]) -> Literal["names", "numbers", "changes"]:
 
 
 def gaps(listed: list[Scores], selection: Selection) -> list[tuple[list[str], Undefined]]:
-    """Each reason for a dash in the table of subsets, with the criteria that it affects."""
+    """List each reason for a dash in the table of subsets, with the criteria that it affects."""
     keys: dict[Undefined, dict[str, None]] = {}
     for scores in listed:
         for key, value in scores.criteria.items():
@@ -129,15 +182,25 @@ def gaps(listed: list[Scores], selection: Selection) -> list[tuple[list[str], Un
 
 
 def plotted(selection: Selection) -> list[str]:
-    """The criteria that have a curve to show."""
+    """List the criteria that have a curve to show."""
     if len(selection.search.subsets.sizes) < 3:
         return []
     winners = selection.search.winners.items()
     return [k for k, found in winners if isinstance(found, Winner) and found.ss_res]
 
 
+def mapped_models(selection: Selection) -> list[Fit]:
+    """The map of terms has a column for the first model of each size."""
+    fits = (size.fits[0] for size in selection.search.subsets.sizes)
+    return [fit for fit in fits if fit.size][:MAPPED_SIZES]
+
+
+def listed_levels(factors: Sized) -> int:
+    return 8 if len(factors) <= 10 else 2
+
+
 def variables(design: Design, chosen: Subset) -> list[Variable]:
-    """Every column or, where they are very many, those of the chosen model and the first others."""
+    """List every column or, of very many, those of the chosen model and the first others."""
     used = {name for term in chosen for name in design.terms[term].variables}
     ranked = sorted(design.variables, key=lambda v: v.role == "predictor" and v.name not in used)
     shown = {variable.name for variable in ranked[:LISTED_VARIABLES]}
@@ -149,7 +212,7 @@ def cells(diagnostics: Diagnostics, positions: list[int]) -> list[dict[str, floa
 
 
 def forecast(predictions: Predictions) -> list[dict[str, float | None]]:
-    """The first rows, with None for what could not be predicted."""
+    """List the first rows, with None for what could not be predicted."""
     columns = {
         name: values[:LISTED_FORECASTS].tolist() for name, values in vars(predictions).items()
     }
@@ -160,13 +223,13 @@ def forecast(predictions: Predictions) -> list[dict[str, float | None]]:
 
 
 def press_rows(diagnostics: Diagnostics) -> list[int]:
-    """Every row where they are few, and otherwise those that add most to PRESS."""
+    """List every row where they are few, and otherwise those that add most to PRESS."""
     n = len(diagnostics.residual)
     return list(range(n)) if n <= LISTED_ROWS else largest(diagnostics.press_part, 8).tolist()
 
 
 def notable_rows(diagnostics: Diagnostics) -> list[int]:
-    """The most extreme rows by Cook's distance, studentised residual and leverage."""
+    """List the most extreme rows by Cook's distance, studentised residual and leverage."""
     measures = (diagnostics.cooks, diagnostics.standardised, diagnostics.leverage)
     return list(dict.fromkeys(row for m in measures for row in largest(m, 3).tolist()))
 
@@ -201,15 +264,15 @@ def verdicts(analysis: Analysis) -> list[VerdictLine]:
 
 
 def equation_digits(model: Model, digits: int) -> int:
-    """Enough that the rounded equation's fitted values are within a twentieth of σ̂ of the true."""
+    """Give enough digits that rounding moves no typical fitted value by a twentieth of σ̂."""
     equation, data = model.equation, model.equation.regression.source.data
-    spread = data.scale[equation.columns] / np.sqrt(model.fit.n)
+    deviations = data.scale[equation.columns] / np.sqrt(model.fit.n)
     tolerance = 0.05 * model.sigma or 1e-6 * data.scale[-1] / np.sqrt(model.fit.n)
     exact = np.append(equation.slopes, equation.constant)
     for enough in range(digits, 15):
         errors = np.array([float(f"{value:.{enough - 1}e}") for value in exact]) - exact
         at_centre = abs(errors[-1] + errors[:-1] @ data.centre[equation.columns])
-        if at_centre + np.abs(errors[:-1]) @ spread <= tolerance:
+        if at_centre + np.abs(errors[:-1]) @ deviations <= tolerance:
             break
     return enough
 
@@ -217,19 +280,28 @@ def equation_digits(model: Model, digits: int) -> int:
 VIEWS = {
     "path": outline,
     "grid": grid,
-    "summary_lines": summary_lines,
+    "first_page": first_page,
+    "nameable": nameable,
+    "moves": listed_moves,
+    "candidates": candidates,
+    "mapped_models": mapped_models,
+    "listed_levels": listed_levels,
     "subsets": listed_subsets,
     "subset_columns": subset_columns,
     "naming": naming,
     "gaps": gaps,
     "plotted": plotted,
     "variables": variables,
-    "thinned": thinned,
     "cells": cells,
     "verdicts": verdicts,
     "forecast": forecast,
     "press_rows": press_rows,
     "notable_rows": notable_rows,
     "equation_digits": equation_digits,
+    "numbered_terms": NUMBERS_IN_FULL,
+    "tabulated_coefficients": TABULATED_COEFFICIENTS,
+    "equation_coefficients": EQUATION_COEFFICIENTS,
+    "plotted_terms": PLOTTED_TERMS,
+    "mapped_terms": MAPPED_TERMS,
 }
-"""What templates call as `outline.path(...)` and so on."""
+"""Templates call these as `outline.path(...)` and so on."""

@@ -181,7 +181,7 @@ def _model(analysis: Analysis) -> Json:
 
 
 def _finding(finding: object, analysis: Analysis) -> Json:
-    """With its kind, and the file's row number in place of a position among the rows used."""
+    """Add its kind, and put the file's row number in place of a position among the rows used."""
     found: Json = _plain(finding)
     if "position" in found:
         found["row"] = analysis.design.rows.numbers[found.pop("position")]
@@ -193,7 +193,7 @@ def _predictions(forecast: Forecast) -> Json:
 
 
 def _plain(value: object) -> Any:
-    """Any record as JSON's own types."""
+    """Turn any record into JSON's own types."""
     match value:
         case float():
             return value if isfinite(value) else None

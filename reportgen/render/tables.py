@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
+from reportgen.render.semantic import as_text
+
 SHORT_ROWS = 10
 """A table with no more rows than this is kept on one page."""
 LONG_WORD = 26
@@ -53,7 +55,7 @@ class TableRows:
         return len(self.body) <= SHORT_ROWS
 
     def _cell(self, at: int, content: object, is_best: bool = False) -> PrintedCell:
-        html, is_text = escape(content), at in self.text
-        is_long = is_text and any(len(word) >= LONG_WORD for word in html.striptags().split())
+        html, is_text = escape(content).strip(), at in self.text
+        is_long = is_text and any(len(word) >= LONG_WORD for word in as_text(html).split())
         classes = ("text" * is_text, "long" * is_long, "best" * is_best, self.columns.get(at))
         return PrintedCell(html, " ".join(filter(None, classes)))

@@ -18,7 +18,7 @@ from reportgen.render.mathematics.boxes import (
 from reportgen.render.mathematics.stretching import tall, trimmed, wide
 
 SIZES = (1.0, 0.72, 0.56)
-"""Of text, scripts, and scripts of scripts."""
+"""These are the sizes of text, of scripts, and of scripts of scripts."""
 
 
 class Style(NamedTuple):
@@ -97,7 +97,7 @@ def root(body: Box, index: Box | None, style: Style) -> Box:
 
 
 def bracket(sign: str, inside: Box, size: float) -> Box:
-    """As in TeX, it may fall a little short of what it holds."""
+    """As in TeX, a bracket may fall a little short of what it holds."""
     extent = 2 * max(inside.height - AXIS * size, inside.depth + AXIS * size)
     return sized_bracket(sign, max(0.85 * extent, extent - 0.5 * size), size)
 
@@ -138,7 +138,7 @@ class Grid(NamedTuple):
     alignments: Sequence[float]
     """For each column, the share of its spare width that goes on the left."""
     gaps: Sequence[float]
-    """After each column."""
+    """One gap follows each column."""
     leading: float
     column_lines: Sequence[int] = ()
     """The columns that a line follows."""

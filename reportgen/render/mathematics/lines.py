@@ -85,7 +85,7 @@ def _pieces(row: Sequence[Box], break_before: bool) -> list[Box]:
 
 
 def _thinned(cuts: Sequence[int], atoms: Sequence[Box], room: float) -> list[int]:
-    """Only the cuts that keep pieces within `room`, since each piece costs time to lay out."""
+    """Keep only the cuts that `room` needs, since each piece costs time to lay out."""
     kept, start = [], 0
     for cut, following in pairwise([*cuts, len(atoms)]):
         if sum(atom.width for atom in atoms[start:following]) > room:
@@ -110,7 +110,7 @@ def _break_ranks(row: Sequence[Box], break_before: bool) -> list[int]:
 
 
 def _looseness(sign: Box) -> int:
-    """0 between statements, 1 at a relation, and 2 at an operation."""
+    """Rank a break: 0 between statements, 1 at a relation, and 2 at an operation."""
     first = sign.marks[0] if sign.marks else None
     if sign.kind == "punct" or (isinstance(first, Run) and first.text in "⟺⟹⇔⇒"):
         return 0

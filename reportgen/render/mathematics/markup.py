@@ -41,7 +41,7 @@ def spans(box: Box) -> str:
 
 
 def _joined(box: Box) -> list[Run | Bar]:
-    """Neighbours in one face as one run. A space is as wide in every face."""
+    """Join neighbours in one face into one run. A space is as wide in every face."""
     marks: list[Run | Bar] = []
     for mark in box.marks:
         last = marks[-1] if marks else None
@@ -76,7 +76,7 @@ def _run(run: Run, shift: float) -> str:
 
 
 def _bar(rule: Bar, shift: float) -> str:
-    """A border, which a browser never thins away or leaves out of a print."""
+    """Draw a rule as a border, which a browser never thins away or leaves out of a print."""
     if rule.width >= rule.height:
         shape = [f"width:{em(rule.width)}", f"border-top-width:{em(rule.height)}"]
         return _span("mr", _position(shift, rule.y) + shape)

@@ -49,7 +49,7 @@ def _stretched(box: Box, across: float, up: float) -> Box:
 
 
 def _square_bracket(sign: str, extent: float, size: float) -> Box:
-    """Drawn with rules, since stretching the glyph would thicken its feet."""
+    """Draw the bracket with rules, since stretching the glyph would thicken its feet."""
     thickness, left, foot = THICKNESS * size, 0.15 * size, 0.28 * size
     stem = left if sign == "[" else left + foot - thickness
     parts = [(left, y, rule(foot, thickness)) for y in (0, extent - thickness)]

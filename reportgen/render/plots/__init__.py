@@ -1,7 +1,7 @@
 """Plots as SVG. Templates ask for them by name, and give the words for their axes."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 from reportgen.analysis import Analysis
 from reportgen.render.names import Names
@@ -12,7 +12,7 @@ __all__ = ["Plot", "plot_style", "report_plots"]
 
 
 def report_plots(analysis: Analysis, names: Names) -> dict[str, Callable[..., Plot]]:
-    """Each is drawn when first asked for, inside `plot_style`, and serves both HTML and PDF."""
+    """Give the functions that templates draw with, which must be called inside `plot_style`."""
     accent, selection, fit = analysis.settings.accent, analysis.selection, analysis.model.fit
     plots: dict[str, Callable[..., Plot]] = {
         "correlations": partial(terms.correlations, analysis.correlations, names, accent),
@@ -24,5 +24,5 @@ def report_plots(analysis: Analysis, names: Names) -> dict[str, Callable[..., Pl
         plots["in_order"] = partial(rows.in_order, analysis.diagnostics, dependence, accent)
     if stability := analysis.stability:
         plots["inclusion"] = partial(terms.inclusion, stability, fit.terms, names, accent)
-        plots["spreads"] = partial(terms.spreads, stability, names, accent)
-    return {name: cache(plot) for name, plot in plots.items()}
+        plots["ranges"] = partial(terms.coefficient_ranges, stability, names, accent)
+    return plots

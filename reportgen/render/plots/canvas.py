@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
-from matplotlib.path import Path as Outline
+from matplotlib.path import Path as Polygons
 from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
@@ -25,7 +25,7 @@ from reportgen.render.plots.svg import tidy
 from reportgen.stats.basis import Array
 
 HALF, FULL = 3.2, 6.6
-"""Widths in inches."""
+"""These widths are in inches."""
 CONTRAST, GREY = "#c2510a", "#8a8f98"
 LETTER = 0.062
 """The width of an average letter, in inches."""
@@ -47,7 +47,7 @@ class Plot:
 
 @contextmanager
 def plot_style(overrides: Path | None) -> Iterator[None]:
-    """Our style, whatever the user's matplotlibrc says."""
+    """Draw in our style, whatever the user's matplotlibrc says."""
     sheets = [Path(str(files("reportgen_templates") / "plots.mplstyle"))]
     if overrides and (overrides / "plots.mplstyle").is_file():
         sheets.append(overrides / "plots.mplstyle")
@@ -65,7 +65,7 @@ def frame(
     left: float = 0.64,
     bottom: float = 0.42,
 ) -> Axes:
-    """Axes with fixed margins, in inches: automatic layout takes over twice as long."""
+    """Make axes with fixed margins, in inches, since automatic layout takes twice as long."""
     figure = Figure(figsize=(width, height))
     box = (left / width, bottom / height, 1 - (left + 0.1) / width, 1 - (bottom + 0.16) / height)
     axes = figure.add_axes(box)
@@ -94,7 +94,7 @@ def finish(axes: Axes) -> Plot:
 
 
 def clipped(name: str, most: int = LONGEST_NAME) -> str:
-    """On one line, and cut in the middle, since long names often differ only at their ends."""
+    """Shorten a name in its middle, since long names often differ only at their ends."""
     name = " ".join("".join(c if c.isprintable() else " " for c in name).split())
     return name if len(name) <= most else f"{name[: most * 2 // 3 - 1]}…{name[-most // 3 :]}"
 
@@ -131,13 +131,13 @@ def dots(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str) -> Array:
 
 
 def tiles(axes: Axes, centres: Sequence[tuple[float, float]], colour: ColorType) -> None:
-    """Squares of nearly unit size, drawn as one path."""
+    """Draw squares of nearly unit size as one path."""
     if centres:
         corners = 0.46 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-        path = Outline.make_compound_path_from_polys(np.array(centres)[:, None] + corners)
+        path = Polygons.make_compound_path_from_polys(np.array(centres)[:, None] + corners)
         axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0))
 
 
 def text_width(text: str) -> float:
-    """Roughly, in inches. Capitals are wider, and East Asian characters twice as wide."""
+    """Estimate a width in inches. Capitals are wider, and East Asian letters twice as wide."""
     return LETTER * sum(2 if ord(c) > 0x2E7F else 1.2 if c.isupper() else 1 for c in text)

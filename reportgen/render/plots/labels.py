@@ -9,7 +9,7 @@ from reportgen.render.plots.canvas import CONTRAST, clipped, text_width
 from reportgen.stats.basis import Array
 
 GAP, HEIGHT = 6, 8
-"""In points."""
+"""These lengths are in points."""
 RISES = (0, 9, -9, 18, -18, 27, -27)
 
 
@@ -41,6 +41,6 @@ def mark(axes: Axes, x: Array, y: Array, labels: Sequence[str], crowd: Array) ->
 
 
 def _overlaps(boxes: Array, others: Array) -> Array:
-    """How many of `others` each box overlaps. A box is left, bottom, right, top."""
+    """Count the `others` that each box overlaps. A box is left, bottom, right, top."""
     meets = (boxes[:, None, :2] < others[:, 2:]) & (others[:, :2] < boxes[:, None, 2:])
     return np.asarray(meets.all(axis=2).sum(axis=1))

@@ -24,7 +24,7 @@ class Scatter(NamedTuple):
     notable: Array
     """The rows where this is greatest are labelled."""
     slope: float | None = None
-    """Of a reference line through the origin."""
+    """A reference line through the origin has this slope."""
     vertical: float | None = None
 
 
@@ -32,7 +32,7 @@ SCATTERS: dict[str, Callable[[Diagnostics], Scatter]] = {
     "fit": lambda d: Scatter(d.fitted, d.observed, d.standardised[:0], slope=1),
     "residuals": lambda d: Scatter(d.fitted, d.standardised, d.standardised, slope=0),
     "normal": lambda d: Scatter(d.normal_scores(), d.standardised, d.standardised, slope=1),
-    "spread": lambda d: Scatter(d.fitted, abs(d.standardised) ** 0.5, d.standardised),
+    "scale_location": lambda d: Scatter(d.fitted, abs(d.standardised) ** 0.5, d.standardised),
     "influence": lambda d: Scatter(d.leverage, d.cooks, d.cooks, vertical=d.high_leverage),
 }
 
@@ -62,7 +62,7 @@ def scatter(
 def in_order(
     diagnostics: Diagnostics, dependence: Dependence, accent: str, x_label: str, y_label: str
 ) -> Plot:
-    """A line that breaks between groups. Of very many rows, it joins an even sample."""
+    """Join the residuals, or an even sample of very many, by a line that breaks at groups."""
     order = in_time_order(dependence)
     places = np.arange(0, len(order), len(order) // canvas.MOST_DOTS + 1)
     points = np.column_stack([places + 1.0, diagnostics.residual[order[places]]])

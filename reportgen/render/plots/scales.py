@@ -1,6 +1,6 @@
 """Tick marks and their labels, for linear axes.
 
-Matplotlib's own ticks are five artists each, which doubles the time that a plot takes.
+Matplotlib's own ticks are five artists each, and make a report's plots take half as long again.
 """
 
 from functools import partial

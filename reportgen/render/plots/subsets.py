@@ -4,18 +4,16 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from reportgen.render.names import Names
+from reportgen.render.outline import MAPPED_TERMS, mapped_models
 from reportgen.render.plots import canvas
 from reportgen.render.plots.canvas import CONTRAST, FULL, GREY, Plot
 from reportgen.selection.methods import Selection
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit, Undefined
 
-MOST_MAPPED = 40
-MOST_SIZES = 60
-
 
 def criterion(selection: Selection, accent: str, key: str, x_label: str, y_label: str) -> Plot:
-    """Cp against p, and any other criterion against size. Far worse models are off the scale."""
+    """Plot Cp against p, or another criterion against size, with far worse models off scale."""
     sign = -1 if CRITERIA[key].maximise else 1
 
     def position(fit: Fit) -> int:
@@ -54,11 +52,10 @@ def _limit(axes: Axes, low: float, high: float) -> None:
 
 
 def term_map(selection: Selection, chosen: Fit, names: Names, accent: str, x_label: str) -> Plot:
-    """Which terms the first model of each size holds. Terms that enter early are at the top."""
-    fits = [size.fits[0] for size in selection.search.subsets.sizes if size.fits[0].size]
-    fits = fits[:MOST_SIZES]
+    """Map the terms in the first model of each size, with those that enter early at the top."""
+    fits = mapped_models(selection)
     terms = sorted(selection.source.names, key=lambda term: -sum(term in f.terms for f in fits))
-    terms = [term for term in terms[:MOST_MAPPED] if any(term in fit.terms for fit in fits)]
+    terms = [term for term in terms[:MAPPED_TERMS] if any(term in fit.terms for fit in fits)]
     labels = [names.text(term) for term in terms]
     left = canvas.margin_for(labels)
     width = min(FULL, max(3.3, left + 0.42 * len(fits)))

@@ -11,7 +11,7 @@ SVG, XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
 
 
 def tidy(svg: str) -> str:
-    """The <svg> element alone, in the page's own fonts, and with no style that leaks out of it."""
+    """Keep the <svg> element alone, in the page's own fonts, with no style that leaks out."""
     root = ElementTree.fromstring(svg)
     # ElementTree's own prefixes are global, other libraries change them, and HTML allows none.
     for node in root.iter():

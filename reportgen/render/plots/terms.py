@@ -9,15 +9,14 @@ from matplotlib.colors import to_rgb
 
 from reportgen.analysis import Correlations
 from reportgen.render.names import Names
+from reportgen.render.outline import PLOTTED_TERMS
 from reportgen.render.plots import canvas
 from reportgen.render.plots.canvas import CONTRAST, FULL, GREY, Plot
 from reportgen.selection.resampling import Stability
 
-MOST_ROWS = 20
-
 
 def correlations(found: Correlations, names: Names, accent: str) -> Plot:
-    """The lower triangle. Shade shows strength; the sign is in the hue and in the number."""
+    """Draw the lower triangle. Shade shows strength, and hue the sign."""
     labels = [names.text(name) for name in found.names]
     count = len(labels) - 1
     left = canvas.margin_for(labels[1:])
@@ -60,8 +59,8 @@ def correlations(found: Correlations, names: Names, accent: str) -> Plot:
 def inclusion(
     stability: Stability, chosen: tuple[str, ...], names: Names, accent: str, x_label: str
 ) -> Plot:
-    """Filled bars for the chosen terms, and hollow ones for the others."""
-    terms = _by_inclusion(stability)[:MOST_ROWS]
+    """Draw filled bars for the chosen terms, and hollow ones for the others."""
+    terms = _by_inclusion(stability)[:PLOTTED_TERMS]
     labels = [names.text(term) for term in terms]
     axes = _rows_frame(labels, x_label)
     shares = [100 * stability.inclusion[term] for term in terms]
@@ -75,13 +74,13 @@ def inclusion(
     return canvas.finish(axes)
 
 
-def spreads(stability: Stability, names: Names, accent: str, x_label: str) -> Plot:
+def coefficient_ranges(stability: Stability, names: Names, accent: str, x_label: str) -> Plot:
     """Where coefficients are many, each term is shown by the one with the largest median."""
     order, shown = _by_inclusion(stability), list(stability.spreads)
-    if len(shown) > MOST_ROWS:
+    if len(shown) > PLOTTED_TERMS:
         rising = sorted(shown, key=lambda spread: abs(spread.standardised[1]))
         shown = list({spread.term: spread for spread in rising}.values())
-    shown = sorted(shown, key=lambda spread: order.index(spread.term))[:MOST_ROWS]
+    shown = sorted(shown, key=lambda spread: order.index(spread.term))[:PLOTTED_TERMS]
     labels = [names.text(spread.name) for spread in shown]
     axes = _rows_frame(labels, x_label)
     low, median, high = np.array([spread.standardised for spread in shown]).T
