@@ -61,11 +61,12 @@ class Report(Analysis):
     def files(self, formats: str | Iterable[str] | None = None) -> dict[str, bytes]:
         """The contents of each output file, by name."""
         document = Document(self._record())
-        names = checked_formats(formats)
-        contents = [FORMATS[name](document) for name in names]
+        contents: dict[str, bytes] = {}
+        for name in checked_formats(formats):
+            contents |= FORMATS[name](document)
         if self.forecast:
-            contents.append(to_csv(frames.predictions(self.forecast).reset_index()))
-        return dict(zip(report_files(names, bool(self.forecast)), contents, strict=True))
+            contents["predictions.csv"] = to_csv(frames.predictions(self.forecast).reset_index())
+        return contents
 
     def write(
         self,
@@ -100,7 +101,7 @@ class Report(Analysis):
 def write_report(report: Report, folder: OutputFolder, formats: Iterable[str]) -> list[Path]:
     """Write into a claimed folder. Earlier files of other formats stay if they say the same."""
     contents, settings = report.files(formats), report.settings
-    record = contents.get("report.json") or FORMATS["json"](Document(report._record()))
+    record = contents.get("report.json") or Document(report._record()).json()
     look = contents_digest({"font": settings.font, "templates": settings.templates}, folder.path)
     written = folder.write("report", contents, digest([record.decode(), look]))
     folder.tell_of_removals()

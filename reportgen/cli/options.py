@@ -23,7 +23,11 @@ out_option = click.option(
     help="The folder to write to.",
 )
 format_option = click.option(
-    "-f", "--format", "formats", metavar="LIST", help="Some of html,pdf,json.  [default: all]"
+    "-f",
+    "--format",
+    "formats",
+    metavar="LIST",
+    help="Some of html,pdf,json.  [default: html,pdf,json]",
 )
 force_option = click.option(
     "--force", is_flag=True, help="Replace files that reportgen did not write, or that you changed."

@@ -9,18 +9,21 @@ from reportgen.render.pdf import check_libraries, to_pdf
 if TYPE_CHECKING:
     from reportgen.render.document import Document
 
-FORMATS: dict[str, Callable[["Document"], bytes]] = {
-    "html": lambda document: document.html("screen").encode(),
-    "pdf": lambda document: to_pdf(document.html("print")),
-    "json": lambda document: document.json(),
+FORMATS: dict[str, Callable[["Document"], dict[str, bytes]]] = {
+    "html": lambda document: {"report.html": document.html("screen").encode()},
+    "pdf": lambda document: {"report.pdf": to_pdf(document.html("print"))},
+    "json": lambda document: {"report.json": document.json()},
 }
+"""Each gives its file, by the name that `report_files` expects, and any that go beside it."""
+
+USUAL_FORMATS = ("html", "pdf", "json")
 
 
 def format_names(
     formats: str | Iterable[str] | None, known: Collection[str] = FORMATS
 ) -> tuple[str, ...]:
-    """Read names from a list or from "html,pdf", in the order of `known`. None means all."""
-    typed = formats.split(",") if isinstance(formats, str) else formats or known
+    """Read names from a list or from "html,pdf", in the order of `known`. None means the usual."""
+    typed = formats.split(",") if isinstance(formats, str) else formats or USUAL_FORMATS
     names = [name.strip().lower() for name in typed]
     for name in names:
         if name not in known:
