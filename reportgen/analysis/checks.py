@@ -8,7 +8,6 @@ from reportgen.data import Design
 from reportgen.selection.chooser import Chooser
 from reportgen.selection.findings.dropped import DroppedRows, dropped_rows
 from reportgen.selection.findings.fragility import Restatement, restating_terms
-from reportgen.stats.criteria import r2
 from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Undefined
 from reportgen.stats.inference.claims import claims_about
@@ -37,7 +36,7 @@ def restatements(
         replace(
             finding,
             chosen=other.terms,
-            r2=r2(pick.fit, source),
+            r2=source.r2(pick.fit),
             confirmed=claims.confirmed,
             beats_chance=claims.chance.beats_chance,
         )

@@ -128,10 +128,6 @@ USUAL_CRITERIA = tuple(key for key in CRITERIA if key != "ebic")
 """Every report compares these. Extended BIC joins them where it chooses."""
 
 
-def r2(fit: Fit, source: Source) -> float:
-    return 1 - fit.deviance / source.null.deviance
-
-
 def predicted_r2(press: Value, ss_total: float) -> Value:
     return press if isinstance(press, Undefined) else 1 - press / ss_total
 

@@ -152,6 +152,9 @@ class Source(ABC):
         """Fit the subset with each of `terms` removed in turn."""
         return [self.fit(minus(subset, term)) for term in terms]
 
+    def r2(self, fit: Fit) -> float:
+        return 1 - fit.deviance / self.null.deviance
+
     def press(self, subset: Subset) -> Value:
         """Sum each row's deviance under the fit to all the other rows."""
         return Undefined("no_observations")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reportgen.stats.criteria import predicted_r2, r2
+from reportgen.stats.criteria import predicted_r2
 from reportgen.stats.fit import Fit, Source, Undefined, Value
 
 
@@ -21,7 +21,7 @@ def score(fit: Fit, source: Source) -> Scores:
     return Scores(
         fit=fit,
         ms_res=fit.ms_res if fit.df_res else Undefined("no_residual_df"),
-        r2=r2(fit, source),
+        r2=source.r2(fit),
         criteria=criteria,
-        r2_pred=predicted_r2(criteria["press"], source.null.deviance),
+        r2_pred=predicted_r2(source.press(fit.subset), source.null.deviance),
     )

@@ -7,7 +7,7 @@ from reportgen.errors import ReportgenError
 from reportgen.handout.answers import ROUNDING, defined, least_of, numeric
 from reportgen.handout.givens import Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution, press_of
-from reportgen.stats.criteria import predicted_r2, r2
+from reportgen.stats.criteria import predicted_r2
 from reportgen.stats.fit import Fit
 
 
@@ -43,7 +43,7 @@ def pose(request: Request) -> RivalModels:
         )
     source = givens.source
     fits = request.models() or _chosen_and_full(givens)
-    shares = [r2(fit, source) for fit in fits]
+    shares = [source.r2(fit) for fit in fits]
     share, amount = figures.share(*shares).apart(*shares).text, figures.amount.text
     models = (
         RivalModel(

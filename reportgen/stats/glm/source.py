@@ -10,9 +10,9 @@ import numpy as np
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.fit import Fit, Subset, minus, plus
 from reportgen.stats.glm.columns import PADDING, Batch, ModelColumns
-from reportgen.stats.glm.comparison import Likelihood
 from reportgen.stats.glm.families import Family
 from reportgen.stats.glm.newton import Iterate, maximise, tolerance
+from reportgen.stats.likelihood import MaximumLikelihood
 from reportgen.stats.observations import Observations
 
 EXACT_MULTIPLE = 100
@@ -36,7 +36,7 @@ class Solution(NamedTuple):
     dispersion: float
 
 
-class GlmSource(Likelihood):
+class GlmSource(MaximumLikelihood):
     """Keeps every fit that it makes, and starts each from a neighbour's where it has one."""
 
     def __init__(
@@ -48,6 +48,8 @@ class GlmSource(Likelihood):
         intercept: bool = True,
     ) -> None:
         self.x, self.family, self.intercept = x, family, intercept
+        self.saturated_log_likelihood = family.saturated
+        self.extra_parameters = family.extra_parameters
         self.geometry = Observations.of(x, family.y, names, widths, None, intercept)
         """Unweighted least squares on the same columns, which answers for ranks and positions."""
         self.n, self.names, self.widths = len(x), self.geometry.names, self.geometry.widths
@@ -76,6 +78,14 @@ class GlmSource(Likelihood):
 
     def removals(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
         return [*self.fits([minus(subset, term) for term in terms], self.solution(subset))]
+
+    def r2(self, fit: Fit) -> float:
+        """Give the share of the deviance explained, with both deviances at this model's θ."""
+        if (theta := self.fit(fit.subset).theta) == np.inf and self.fit(()).theta == np.inf:
+            return super().r2(fit)
+        eta = np.array([self.linear_predictor(fit.subset), self.linear_predictor(())])
+        left, total = self.family.unit_deviances(eta, theta) @ self.family.weights
+        return float(1 - left / total)
 
     def solution(self, subset: Subset) -> Solution:
         self.fit(subset)

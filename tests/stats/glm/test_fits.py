@@ -6,7 +6,6 @@ import statsmodels.api as sm
 from scipy import stats
 
 from reportgen.stats.glm import newton
-from reportgen.stats.glm.comparison import log_tail
 from reportgen.stats.glm.estimate import estimate
 from reportgen.stats.glm.families import Binomial, NegativeBinomial, Poisson
 from reportgen.stats.glm.source import GlmSource
@@ -139,8 +138,3 @@ def test_criteria_count_theta_as_r_does():
     assert source.test(source.null, source.full).p_value == pytest.approx(
         0.00415403764276, rel=1e-7
     )
-
-
-def test_a_tail_that_underflows_keeps_its_logarithm():
-    assert log_tail(3000, 1) == pytest.approx(np.log(2) + stats.norm.logsf(3000**0.5), rel=1e-12)
-    assert log_tail(3000, 4) == pytest.approx(np.log(1501) - 1500, rel=1e-12)
