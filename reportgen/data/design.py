@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from reportgen.data.terms.gaps import MISSING
 from reportgen.data.terms.response import Outcomes
 
 VariableRole = Literal["response", "predictor", "weights", "trials", "exposure"]
+
+if TYPE_CHECKING:
+    from reportgen.data.terms.probe import Probe
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,7 @@ class Design:
     The table needs only the columns that those terms use; other terms' columns are zero. A row
     that lacks a needed value has NaN in `x`. `y` and `weights` are None if their column is absent.
     """
+    probe: "Probe"
     incomplete: Callable[[tuple[int, ...]], Rows] | None
     """Of the rows that were set aside for a gap in a candidate, those that these terms can use."""
     readings: Readings = field(default_factory=dict)

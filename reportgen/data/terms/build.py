@@ -16,6 +16,7 @@ from reportgen.data.terms.candidates import Candidates, choose_candidates, lower
 from reportgen.data.terms.coding import Coding
 from reportgen.data.terms.expressions import Array, Factor, evaluate
 from reportgen.data.terms.gaps import Fills
+from reportgen.data.terms.probe import Probe
 from reportgen.data.terms.response import check_counts
 from reportgen.data.terms.sample import UsableRows, usable_rows
 from reportgen.data.terms.values import Positions, evaluated, numbers_of
@@ -67,6 +68,7 @@ def make_design(table: Table, settings: DataSettings) -> Design:
         dropped_rows=tuple(np.delete(table.rows, sample.rows).tolist()),
         ledger=table.ledger + gathered(notes),
         encode=coding.encode,
+        probe=Probe(coding, table, training, rows.weights),
         incomplete=partial(_usable_for, coding, table, incomplete) if len(incomplete) else None,
     )
 

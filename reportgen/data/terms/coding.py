@@ -87,7 +87,7 @@ class Coding:
         x = np.zeros((len(rows), sum(self.widths)), order="F")
         starts = np.cumsum([0, *self.widths])
         for position in terms:
-            for j, column in enumerate(self._columns(table, rows, self.terms[position])):
+            for j, column in enumerate(self.columns(table, rows, self.terms[position])):
                 x[:, starts[position] + j] = column
         answered = all(name in table.frame for name in self.response.variables)
         weighted = self.weights is not None and self.weights in table.frame
@@ -112,7 +112,7 @@ class Coding:
                 found[name] = same[0]
         return self.rows(_renamed(table, found), np.arange(len(table.rows)), terms)
 
-    def _columns(self, table: Table, rows: Positions, term: tuple[Factor, ...]) -> Iterator[Array]:
+    def columns(self, table: Table, rows: Positions, term: tuple[Factor, ...]) -> Iterator[Array]:
         values = {f: evaluated(table, f, rows) for f in term if not f.categorical}
         numeric = list(values.values())
         if self.fills:

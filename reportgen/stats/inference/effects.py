@@ -1,13 +1,13 @@
 """Estimates and intervals of effects that allow for unequal variance and dependent rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
 
 from reportgen.stats.basis import Array
-from reportgen.stats.fit import Subset, Undefined, Value
+from reportgen.stats.fit import Undefined, Value
 from reportgen.stats.inference.robust import Evidence, RobustFit
 from reportgen.stats.model import Model
 
@@ -29,27 +29,46 @@ class Effects:
 
     def of(self, contrast: Array) -> Estimate | Undefined:
         """The change in the response when the design's columns change by `contrast`."""
+        return self.of_each(contrast[None])[0]
+
+    def of_each(self, contrasts: Array) -> list[Estimate | Undefined]:
+        """The same for each row of a matrix, by the first fit that can test all that it moves."""
         source, subset = self.model.equation.regression.source, self.model.fit.subset
-        columns = source.columns(subset)
-        moved: Subset = tuple(set(source.owners(subset)[contrast[columns] != 0].tolist()))
-        able = [fit for fit in self.fits if set(moved) <= set(fit.evidence.terms)]
-        if not able:
-            return Undefined("dependent" if self.fits else "too_few_groups")
-        fit, wanted = able[0], (contrast / source.data.scale[:-1])[columns]
-        q, triangle, kept = fit.evidence.source.basis(subset)
-        along = np.asarray(np.linalg.solve(triangle.T, wanted[kept]), dtype=np.float64)
-        estimable = along @ (q.T @ fit.evidence.source.r[:, columns])
-        aliased = ~np.isin(columns, self.model.equation.columns)
-        if np.abs(estimable - wanted)[~aliased].max(initial=0) > 1e-6 * np.abs(wanted).max():
-            return Undefined("dependent")
-        value = float(along @ fit.effects) * source.y_scale
-        error, df = fit.error(along)
-        if error == np.inf:
-            return Estimate(value, Undefined("leverage_one"), Undefined("leverage_one"))
-        margin = float(stdtrit(df, (1 + self.model.confidence) / 2)) * error * source.y_scale
-        return Estimate(value, value - margin, value + margin)
+        columns, owners = source.columns(subset), source.owners(subset)
+        wanted = contrasts[:, columns] / source.data.scale[columns]
+        untestable = Undefined("dependent" if self.fits else "too_few_groups")
+        found: list[Estimate | Undefined] = [untestable] * len(wanted)
+        for fit in reversed(self.fits):
+            able = np.flatnonzero(~wanted[:, ~np.isin(owners, fit.evidence.terms)].any(axis=1))
+            for row, estimate in zip(able, self._estimates(fit, wanted[able].T), strict=True):
+                found[row] = estimate
+        return found
 
     def coefficients(self) -> dict[str, Estimate | Undefined]:
         equation = self.model.equation
         names = equation.regression.column_names
-        return {names[j]: self.of((np.arange(len(names)) == j) * 1.0) for j in equation.columns}
+        contrasts = (np.arange(len(names)) == equation.columns[:, None]) * 1.0
+        return dict(zip((names[j] for j in equation.columns), self.of_each(contrasts), strict=True))
+
+    def _estimates(self, fit: RobustFit, wanted: Array) -> Iterator[Estimate | Undefined]:
+        """`wanted` has a column for each contrast, on the scale of the standardised data."""
+        source, subset = self.model.equation.regression.source, self.model.fit.subset
+        columns = source.columns(subset)
+        q, triangle, kept = fit.evidence.source.basis(subset)
+        along = np.asarray(np.linalg.solve(triangle.T, wanted[kept]), dtype=np.float64)
+        # The equation's own aliased columns have no slope, but any other must still be estimable.
+        lost = np.isin(columns, self.model.equation.columns)
+        lost[kept] = False
+        missed = (q.T @ fit.evidence.source.r[:, columns[lost]]).T @ along - wanted[lost]
+        bar = 1e-6 * np.abs(wanted).max(axis=0, initial=0)
+        estimable = np.abs(missed).max(axis=0, initial=0) <= bar
+        errors, df = fit.errors(along)
+        values = fit.effects @ along * source.y_scale
+        margins = stdtrit(df, (1 + self.model.confidence) / 2) * errors * source.y_scale
+        for value, margin, known in zip(values.tolist(), margins.tolist(), estimable, strict=True):
+            if not known:
+                yield Undefined("dependent")
+            elif margin == np.inf:
+                yield Estimate(value, Undefined("leverage_one"), Undefined("leverage_one"))
+            else:
+                yield Estimate(value, value - margin, value + margin)

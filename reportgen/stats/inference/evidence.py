@@ -37,7 +37,7 @@ def evidence_for(source: Observations, dependence: Dependence) -> list[Evidence]
         return [plain]
     if dependence.serial:
         return [_series(source, source.data.rows, intercept, dependence, everything)]
-    if dependence.kind == "panel" and _periods_differ(source, dependence):
+    if dependence.kind == "panel" and 2 * dependence.period_count <= source.n:
         return _within_and_between_periods(plain, dependence)
     return [plain]
 
@@ -103,16 +103,21 @@ def _share_of_chance(codes: Indices, values: Array, lost: int = 0) -> float:
     return float(fdtrc(df1, df2, np.sum((means - values.mean()) ** 2) / df1 / (within / df2)))
 
 
-def _periods_differ(source: Observations, dependence: Dependence) -> bool:
-    """Whether the groups of a panel rise and fall together, beyond what the candidates explain."""
+def _periods_differ(source: Observations, dependence: Dependence, shared: Subset) -> bool:
+    """Whether the groups of a panel rise and fall together, beyond what the candidates explain.
+
+    Over a few periods, the groups' own terms can mimic such shocks by chance. So the residuals of
+    the terms that all groups share are looked at, as well as those of the full model.
+    """
     groups, periods = dependence.groups, dependence.periods
     assert groups is not None
     assert periods is not None
-    if 2 * dependence.period_count > len(periods):
-        return False
-    e, _ = source.residuals_and_leverages(() if is_wide(source) else source.full.subset)
-    e = e - means_by(groups, e[:, None])[groups, 0]
-    return _share_of_chance(periods, e, dependence.group_count - 1) < PERIOD_LEVEL
+    for subset in [()] if is_wide(source) else [shared, source.full.subset]:
+        e, _ = source.residuals_and_leverages(subset)
+        e = e - means_by(groups, e[:, None])[groups, 0]
+        if _share_of_chance(periods, e, dependence.group_count - 1) < PERIOD_LEVEL:
+            return True
+    return False
 
 
 def _within_and_between_periods(plain: Evidence, dependence: Dependence) -> list[Evidence]:
@@ -128,6 +133,8 @@ def _within_and_between_periods(plain: Evidence, dependence: Dependence) -> list
     within = source.data.rows - root[:, None] * means[periods]
     left = np.add.reduceat(np.sum(within[:, :-1] ** 2, axis=0), source.starts[:-1])
     shared = tuple(np.flatnonzero(left < 1e-16).tolist())
+    if not _periods_differ(source, dependence, shared):
+        return [plain]
     own = minus(plain.terms, *shared)
     found = [_without(source, within, within[:, :0], dependence.groups, own, len(means))]
     if shared and len(means) >= FEWEST_PERIODS:

@@ -73,18 +73,23 @@ class RobustFit:
         scores = self.evidence.sums(self.q @ contrasts * self.deleted[:, None])
         return np.asarray(scores.T @ scores)
 
-    def error(self, contrast: Array) -> tuple[float, float]:
-        """The standard error of contrast·effects, and its degrees of freedom.
+    def errors(self, contrasts: Array) -> tuple[Array, Array]:
+        """The standard errors of contrastsᵀ·effects, and their degrees of freedom.
 
-        It is infinite where one cluster alone gives the estimate, since nothing then checks it.
+        An error is infinite where one cluster alone gives the estimate, since nothing checks it.
         """
-        length = float(np.linalg.norm(contrast))
-        if self.fit.ss_res == 0 or length == 0:
-            return 0.0, max(self.fit.df_res, 1)
-        if np.abs(contrast @ self.lone).max(initial=0) > 1e-6 * length:
-            return np.inf, 1.0
-        variance, _, df = self._sandwich(contrast[:, None] / length)
-        return length * max(variance, self.variance) ** 0.5, df
+        lengths = np.linalg.norm(contrasts, axis=0)
+        variances, df = np.zeros(len(lengths)), np.full(len(lengths), max(self.fit.df_res, 1.0))
+        if self.fit.ss_res == 0:
+            return variances, df
+        moving = np.flatnonzero(lengths)
+        for some in np.array_split(moving, len(moving) * len(self.q) // CHUNK_CELLS + 1):
+            along = self.q @ (contrasts[:, some] / lengths[some])
+            variances[some] = np.sum(self.evidence.sums(along * self.deleted[:, None]) ** 2, axis=0)
+            shares = self.evidence.sums(along * along)
+            df[some] = self._degrees_of_freedom(shares, 1.0)
+        alone = np.abs(self.lone.T @ contrasts).max(axis=0, initial=0) > 1e-6 * lengths
+        return np.where(alone, np.inf, lengths * np.maximum(variances, self.variance) ** 0.5), df
 
     def _p_value(self, span: Array) -> float:
         """The greater of the usual F test's and the sandwich's.
@@ -114,11 +119,13 @@ class RobustFit:
         covariance = scores.T @ scores
         total = float(np.trace(covariance))
         df1 = total**2 / float(np.sum(covariance**2)) if total else 1.0
-        # A cluster's share of the estimate's variance is its share of the contrast.
         shares = self.evidence.sums(np.einsum("ij,ij->i", along, along))
-        df2 = shares.sum() ** 2 / np.sum(shares**2)
-        most = min(self.fit.df_res, (len(shares) - 1) * df1)
-        return total, df1, float(np.clip(df2, 1, most))
+        return total, df1, float(self._degrees_of_freedom(shares, df1))
+
+    def _degrees_of_freedom(self, shares: Array, df1: float) -> Array:
+        """A cluster's share of an estimate's variance is its share of the contrast."""
+        df = shares.sum(axis=0) ** 2 / np.sum(shares**2, axis=0)
+        return np.asarray(np.clip(df, 1, min(self.fit.df_res, (len(shares) - 1) * df1)))
 
 
 def _deleted(evidence: Evidence, q: Array, e: Array) -> tuple[Array, Array]:
