@@ -124,8 +124,8 @@ def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides |
         bytecode_cache=_BytecodeCache(pattern=f"reportgen-{VERSION}-%s.cache"),
     )
 
-    def note(entry: Note) -> str:
-        return str(getattr(env.get_template("ledger.jinja").module, "note")(entry))  # noqa: B009
+    def note(entry: Note, advise: bool = True) -> str:
+        return str(vars(env.get_template("ledger.jinja").module)["note"](entry, advise))
 
     def file_text(name: str) -> Markup:
         assert env.loader
