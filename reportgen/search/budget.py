@@ -7,7 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from reportgen.search.rows import PressRows
+from reportgen.search.sources import Searchable
+from reportgen.stats.basis import Array
 from reportgen.stats.fit import Subset
+from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.observations import Observations
 
 NANOSECOND = 1e-6
@@ -34,7 +37,9 @@ class Meter:
         return Meter(min(share * self.left, most), self.spend)
 
 
-def fit_work(obs: Observations, subset: Subset) -> float:
+def fit_work(obs: Searchable, subset: Subset) -> float:
+    if isinstance(obs, GlmSource):  # It has kept the fits that the search made.
+        return 0.0
     columns = sum(obs.widths[term] for term in subset)
     return (40_000 + len(obs.r) * columns * (10 + columns / 6)) * NANOSECOND
 
@@ -48,3 +53,20 @@ def press_work(obs: Observations, subset: Subset) -> float:
 def rows_work(obs: Observations, rows: PressRows) -> float:
     """Estimate the work of making `rows`."""
     return 4 * press_work(obs, obs.full.subset) if len(rows.summary) else 0.0
+
+
+def newton_work(source: GlmSource, width: int, evaluations: Array) -> float:
+    """Estimate the work of a batch of fits, each of which took so many evaluations."""
+    each = source.n * (12 + width * (0.6 + width / 40)) + width * width * (6 + width / 20) + 1000
+    times = 1 if source.family.concave else 3
+    return (
+        times
+        * float(each * evaluations.sum() + 70_000 * (1 + evaluations.max(initial=0)))
+        * NANOSECOND
+    )
+
+
+def branching_work(source: GlmSource, nodes: int, width: int) -> float:
+    """Estimate the work of bounding a batch of fitted nodes and of making their children."""
+    on_rows = source.n * (25 + width * (1.2 + width / 20)) * source.family.concave
+    return (500_000 + nodes * (on_rows + width * width * (50 + width / 2) + 5000)) * NANOSECOND

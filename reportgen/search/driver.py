@@ -11,16 +11,17 @@ from reportgen.search.budget import Meter
 from reportgen.search.exhaustive import MOST_TERMS, Exhaustive
 from reportgen.search.goals import SizeGoal, is_allowed
 from reportgen.search.results import SearchResult, Subsets, Winner
-from reportgen.search.winners import CriterionGoal, PressGoal
+from reportgen.search.sources import Searchable
+from reportgen.search.winners import CriterionGoal, LikelihoodGoal, PressGoal
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit, Subset, Undefined
-from reportgen.stats.observations import Observations
+from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.space import Space
 
 RIVALS = 4
 
 CRITERION_SHARE = 0.125
-"""A criterion on SS_Res and p may spend this share of the budget. These criteria go first."""
+"""A criterion on the deviance and p may spend this share of the budget. These criteria go first."""
 
 TABLE_SHARE = 0.8
 """The best subsets of each size may spend this share of what those criteria leave."""
@@ -39,7 +40,7 @@ class SearchMethod(Protocol):
 
 
 def search(
-    obs: Observations,
+    obs: Searchable,
     space: Space,
     *,
     keep: int,
@@ -49,15 +50,16 @@ def search(
 ) -> SearchResult:
     """Find the best `keep` subsets of every size, and each criterion's winner with its rivals.
 
-    No result is worse than an allowed one of `starts`.
+    No result is worse than an allowed one of `starts`. Criteria that the source lacks are left out.
     """
+    criteria = [key for key in criteria if key in obs.criteria]
     with _method(obs, space) as method, progress("Searching subsets", budget) as advance:
         meter, given = Meter(budget, advance), _known(obs, space, starts)
         known, table = list(given), SizeGoal(obs, space, keep)
         goals: dict[str, tuple[CriterionGoal, Meter]] = {}
 
         def find_winners(needs_rows: bool, share: float) -> None:
-            for key in (key for key in criteria if CRITERIA[key].needs_rows == needs_rows):
+            for key in (key for key in criteria if obs.criteria[key].needs_rows == needs_rows):
                 part = meter.part(1, share * budget)
                 goal = _search_for(method, obs, space, key, RIVALS, known, part)
                 goal.try_fits(given, Meter(inf, part.spend))
@@ -77,7 +79,7 @@ def search(
 
 
 def winner(
-    obs: Observations,
+    obs: Searchable,
     space: Space,
     criterion: str,
     *,
@@ -95,7 +97,7 @@ def winner(
 
 
 def best_by_size(
-    obs: Observations, space: Space, keep: int, meter: Meter, threads: int | None
+    obs: Searchable, space: Space, keep: int, meter: Meter, threads: int | None
 ) -> Subsets:
     """Find the best `keep` subsets of every size, and no winners."""
     goal = SizeGoal(obs, space, keep)
@@ -105,7 +107,12 @@ def best_by_size(
 
 
 @contextmanager
-def _method(obs: Observations, space: Space, threads: int | None = None) -> Iterator[SearchMethod]:
+def _method(obs: Searchable, space: Space, threads: int | None = None) -> Iterator[SearchMethod]:
+    if isinstance(obs, GlmSource):
+        from reportgen.search.glm.method import GlmSearch
+
+        yield GlmSearch(obs, space)
+        return
     if len(obs.names) - len(space.forced) <= MOST_TERMS:
         yield Exhaustive(obs, space)
         return
@@ -116,21 +123,24 @@ def _method(obs: Observations, space: Space, threads: int | None = None) -> Iter
         yield BranchAndBound(obs, space, parallel_map)
 
 
-def _known(obs: Observations, space: Space, starts: Sequence[Subset]) -> list[Fit]:
+def _known(obs: Searchable, space: Space, starts: Sequence[Subset]) -> list[Fit]:
     allowed = (start for start in dict.fromkeys(starts) if is_allowed(obs, space, start))
     return [obs.fit(subset) for subset in (space.forced, *allowed)]
 
 
 def _search_for(
     method: SearchMethod,
-    obs: Observations,
+    obs: Searchable,
     space: Space,
     key: str,
     rivals: int,
     known: Sequence[Fit],
     meter: Meter,
 ) -> CriterionGoal:
-    if CRITERIA[key].needs_rows:
+    if isinstance(obs, GlmSource):
+        method.by_criterion(by_likelihood := LikelihoodGoal(obs, space, key, rivals), known, meter)
+        return by_likelihood
+    if obs.criteria[key].needs_rows:
         method.by_press(by_press := PressGoal(obs, space, key, rivals), known, meter)
         return by_press
     method.by_criterion(goal := CriterionGoal(obs, space, key, rivals), known, meter)

@@ -1,6 +1,7 @@
 """A goal keeps the incumbents, the best subsets so far, and says what would beat them.
 
-Subsets compete in bins, by size or by rank. Their values are on the scale of `obs.r`.
+Subsets compete in bins, by size or by rank. In least squares, their values are on the scale of
+`obs.r`.
 """
 
 from abc import ABC, abstractmethod
@@ -13,9 +14,11 @@ import numpy as np
 
 from reportgen.search.budget import Meter, fit_work
 from reportgen.search.results import SizeResult, Subsets
+from reportgen.search.sources import Searchable, geometry, root_of_unit
 from reportgen.stats.basis import Array
 from reportgen.stats.fit import Fit, Subset
-from reportgen.stats.observations import Observations
+from reportgen.stats.glm.newton import Flags
+from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.space import Space
 from reportgen.stats.ties import TIE, ranked
 
@@ -23,7 +26,7 @@ SUBSET = attrgetter("subset")
 
 
 class ScoredSubset(NamedTuple):
-    """An allowed subset. Its value is its SS_Res, or a lower bound on its PRESS."""
+    """An allowed subset. Its value is its deviance, or a lower bound on its PRESS."""
 
     value: float
     rank: int
@@ -31,14 +34,15 @@ class ScoredSubset(NamedTuple):
 
 
 class Goal(ABC):
-    def __init__(self, obs: Observations, bins: range, keep: int, length: int) -> None:
+    def __init__(self, obs: Searchable, bins: range, keep: int, length: int) -> None:
         """Arrays that go by bin have this `length`, one more than the bin of the full model."""
-        self.obs = obs
+        self.obs, self._root = obs, root_of_unit(obs)
         self.bins = bins
         """These are the bins that may hold an allowed subset."""
         self.keep = keep
         """The kernel reports up to this many subsets of each bin at a time."""
-        self.floors = np.full(length, self.scaled(obs.full.ss_res))
+        doubtful = isinstance(obs, GlmSource) and not obs.fit(obs.full.subset).converged
+        self.floors = np.full(length, 0.0 if doubtful else self.scaled(obs.full.deviance))
         """In each bin, no unseen subset that could beat the incumbents has a lower value."""
 
     @abstractmethod
@@ -51,8 +55,11 @@ class Goal(ABC):
     def update_from_fits(self, fits: Iterable[Fit], meter: Meter) -> None:
         intercept = self.obs.intercept
         self.update(
-            [ScoredSubset(self.scaled(f.ss_res), f.p - intercept, f.subset) for f in fits], meter
+            [ScoredSubset(self.scaled(f.deviance), f.p - intercept, f.subset) for f in fits], meter
         )
+
+    def close_lost_ties(self, fixed: Flags, free: Flags, floors: Array) -> None:  # noqa: B027
+        """Make infinite the nodes' floors in each bin where they could only lose a tie."""
 
     def open_bins(self) -> list[int]:
         """List the bins in which an unseen subset could still beat the incumbents."""
@@ -60,16 +67,16 @@ class Goal(ABC):
         return [int(bin) for bin in np.flatnonzero(is_open)]
 
     def scaled(self, ss: float) -> float:
-        return ss / self.obs.y_scale / self.obs.y_scale
+        return ss / self._root / self._root
 
     def unscaled(self, value: float) -> float:
-        return value * self.obs.y_scale * self.obs.y_scale
+        return value * self._root * self._root
 
 
 class SizeGoal(Goal):
-    """Seeks the `keep` subsets of each size that have the least SS_Res."""
+    """Seeks the `keep` subsets of each size that have the least deviance."""
 
-    def __init__(self, obs: Observations, space: Space, keep: int) -> None:
+    def __init__(self, obs: Searchable, space: Space, keep: int) -> None:
         # Only a term that cannot be removed may be in a model without adding to its rank.
         exempt = set(space.forced).union(*space.parents)
         most = min(obs.full.p, space.max_p) - obs.intercept + len(exempt)
@@ -94,6 +101,16 @@ class SizeGoal(Goal):
             best = ranked(candidates.values(), lambda f, scale: f.value * scale, SUBSET, self.keep)
             self.best[size] = best
 
+    def close_lost_ties(self, fixed: Flags, free: Flags, floors: Array) -> None:
+        """Perfect fits tie by the million, and the one with the earliest terms wins."""
+        for size, best in self.best.items():
+            if len(best) == self.keep and best[-1].value == 0:
+                wanted = size - fixed.sum(axis=1, keepdims=True)
+                earliest = fixed | (free & (free.cumsum(axis=1) <= wanted))
+                differs = earliest != np.isin(np.arange(free.shape[1]), best[-1].subset)
+                wins = (earliest & differs)[np.arange(len(free)), differs.argmax(axis=1)]
+                floors[~wins, size] = inf
+
     def fits(self) -> list[Fit]:
         kept = (found for best in self.best.values() for found in best)
         return [self.obs.as_fit(found.subset, found.rank, found.value) for found in kept]
@@ -103,17 +120,20 @@ class SizeGoal(Goal):
         for size, best in sorted(self.best.items()):
             meter.spend(len(best) * fit_work(self.obs, best[0].subset))
             refits = [self.obs.fit(found.subset) for found in best]
-            fits = ranked(refits, lambda f, scale: f.ss_res * scale, SUBSET, self.keep)
-            floor = min(self.unscaled(float(self.floors[size])), fits[0].ss_res)
+            fits = ranked(refits, lambda f, scale: f.deviance * scale, SUBSET, self.keep)
+            floor = min(self.unscaled(float(self.floors[size])), fits[0].deviance)
             sizes.append(SizeResult(tuple(fits), size not in unproven, floor))
         return Subsets(tuple(sizes))
 
 
-def is_allowed(obs: Observations, space: Space, subset: Subset) -> bool:
+def is_allowed(obs: Searchable, space: Space, subset: Subset) -> bool:
     """Whether the subset keeps the constraints, and each removable term adds to its rank."""
     required = set(space.forced).union(*(space.parents[term] for term in subset))
     if len(subset) > space.max_size or not required.issubset(subset):
         return False
+    if isinstance(obs, GlmSource) and not obs.design.collinear:
+        return obs.intercept + sum(obs.widths[term] for term in subset) <= space.max_p
+    obs = geometry(obs)
     p = obs.fit(subset).p
     if p > space.max_p:
         return False

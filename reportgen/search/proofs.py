@@ -4,16 +4,16 @@ It tries for a proof first. If that looks slow, local search improves the best s
 the proof goes on. If it fails, the rest of the work goes to weaker statements that can be proved.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from math import inf
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from reportgen.search.budget import Meter
-from reportgen.search.engine import Engine
 from reportgen.search.goals import Goal
-from reportgen.search.kernel.records import Status
 from reportgen.search.winners import CriterionGoal
+from reportgen.stats.glm.newton import Flags
 
 FIRST_TRY_WORK = 100.0
 """A proof that needs more work than this pauses for local search."""
@@ -24,9 +24,18 @@ FIRST_GAP = 0.16
 LEAST_GAP = 1e-5
 
 Polish = Callable[[Meter], None]
+Queue = TypeVar("Queue", bound=Sized)
 
 
-def prove_sizes(engine: Engine, goal: Goal, meter: Meter, polish: Polish) -> None:
+class Tree(Protocol[Queue]):
+    """A branch and bound that can be paused, with its open nodes in a queue."""
+
+    def root(self, bins: range) -> Queue: ...
+    def closed(self, queue: Queue, bins: int) -> Flags: ...
+    def run(self, goal: Goal, queue: Queue, meter: Meter, discount: float = 1.0) -> Queue: ...
+
+
+def prove_sizes(engine: Tree[Queue], goal: Goal, meter: Meter, polish: Polish) -> None:
     queue = _try_proof(engine, goal, meter, polish)
     # The proof is hopeless if even a wide gap cannot be proved.
     if len(queue) and _prove_gap(engine, goal, FIRST_GAP, meter.part(0.5)):
@@ -37,7 +46,7 @@ def prove_sizes(engine: Engine, goal: Goal, meter: Meter, polish: Polish) -> Non
     _raise_floors(engine, goal, meter)
 
 
-def prove_winner(engine: Engine, goal: CriterionGoal, meter: Meter, polish: Polish) -> None:
+def prove_winner(engine: Tree[Queue], goal: CriterionGoal, meter: Meter, polish: Polish) -> None:
     queue = _try_proof(engine, goal, meter, polish)
     queue = engine.run(goal, queue, meter.part(0.85))
     goal.floors[engine.closed(queue, len(goal.floors))] = inf
@@ -48,7 +57,7 @@ def prove_winner(engine: Engine, goal: CriterionGoal, meter: Meter, polish: Poli
             engine.run(goal, engine.root(goal.bins), meter.part(0.25, RIVALS_WORK))
 
 
-def _try_proof(engine: Engine, goal: Goal, meter: Meter, polish: Polish) -> Status:
+def _try_proof(engine: Tree[Queue], goal: Goal, meter: Meter, polish: Polish) -> Queue:
     """Start on the proof, and return the tasks that are still open."""
     queue = engine.run(goal, engine.root(goal.bins), meter.part(0.25, FIRST_TRY_WORK))
     if len(queue):
@@ -56,7 +65,7 @@ def _try_proof(engine: Engine, goal: Goal, meter: Meter, polish: Polish) -> Stat
     return queue
 
 
-def _prove_end_bins(engine: Engine, goal: Goal, meter: Meter, ascending: bool) -> None:
+def _prove_end_bins(engine: Tree[Queue], goal: Goal, meter: Meter, ascending: bool) -> None:
     """The sizes at either end cost the least, so some may yield one at a time."""
     for size in sorted(goal.open_bins(), reverse=not ascending):
         if len(engine.run(goal, engine.root(range(size, size + 1)), meter)):
@@ -64,14 +73,14 @@ def _prove_end_bins(engine: Engine, goal: Goal, meter: Meter, ascending: bool) -
         goal.floors[size] = inf
 
 
-def _raise_floors(engine: Engine, goal: Goal, meter: Meter) -> None:
+def _raise_floors(engine: Tree[Queue], goal: Goal, meter: Meter) -> None:
     """Prove as small a gap as the work allows."""
     gap = FIRST_GAP
     while meter.left > meter.allowance / 50 > 0 and LEAST_GAP < gap < 1:
         gap *= 0.6 if _prove_gap(engine, goal, gap, meter.part(0.7)) else 2.5
 
 
-def _prove_gap(engine: Engine, goal: Goal, gap: float, meter: Meter) -> bool:
+def _prove_gap(engine: Tree[Queue], goal: Goal, gap: float, meter: Meter) -> bool:
     """Try to show that nothing unseen comes under the cutoffs by more than this share."""
     wanted = goal.cutoffs() * (1 - gap)
     bins = np.flatnonzero((goal.floors < wanted) & (wanted < inf))

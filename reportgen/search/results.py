@@ -7,12 +7,12 @@ from reportgen.stats.fit import Fit, Undefined, Value
 
 @dataclass(frozen=True)
 class SizeResult:
-    """The subsets of one size with the least SS_Res, best first."""
+    """The subsets of one size with the least deviance, which in least squares is SS_Res, best first."""
 
     fits: tuple[Fit, ...]
     proven: bool
     floor: float
-    """No subset of this size has a smaller SS_Res. If proven, this is the first fit's."""
+    """No subset of this size has a smaller deviance. If proven, this is the first fit's."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Subsets:
 
     @property
     def by_size(self) -> list[Fit]:
-        """Every kept subset, by size and then by SS_Res."""
+        """Every kept subset, by size and then by deviance."""
         return [fit for size in self.sizes for fit in size.fits]
 
     @property

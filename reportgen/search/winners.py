@@ -10,8 +10,8 @@ import numpy as np
 from reportgen.search.budget import Meter, fit_work, press_work
 from reportgen.search.goals import Goal, ScoredSubset
 from reportgen.search.results import Winner
+from reportgen.search.sources import Searchable, geometry
 from reportgen.stats.basis import Array
-from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit, Subset, Undefined, Value
 from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
@@ -20,17 +20,18 @@ from reportgen.stats.ties import TIE, by_criterion
 PRESS_QUEUE = 16
 """The kernel may gather this many subsets of one rank before their PRESS is worked out."""
 
+ROUNDING = 1e-14
 PRECISION = 1e-8
 """A cutoff may be too high by this share of itself."""
 
 
 class CriterionGoal(Goal):
-    """Seeks the winner, and then its rivals, by a criterion that worsens with SS_Res and with p."""
+    """Seeks the winner, and then its rivals, by a criterion that worsens with the deviance and p."""
 
-    def __init__(self, obs: Observations, space: Space, key: str, rivals: int) -> None:
+    def __init__(self, obs: Searchable, space: Space, key: str, rivals: int) -> None:
         ranks = range(min(obs.full.p, space.max_p) - obs.intercept + 1)
-        super().__init__(obs, ranks, keep=1, length=obs.r.shape[1])
-        self.space, self.key, self.criterion, self.rivals = space, key, CRITERIA[key], rivals
+        super().__init__(obs, ranks, keep=1, length=geometry(obs).r.shape[1])
+        self.space, self.key, self.criterion, self.rivals = space, key, obs.criteria[key], rivals
         self.fits: list[Fit] = []
         """These are the best fits so far, best first."""
         self.places = 1
@@ -56,7 +57,7 @@ class CriterionGoal(Goal):
     def try_fits(self, fits: Iterable[Fit], meter: Meter) -> None:
         """Unless the winner is proven, try these allowed fits, the likeliest first."""
         if self._limit() is not None:
-            for fit in sorted(fits, key=lambda fit: fit.ss_res / fit.df_res**2):
+            for fit in sorted(fits, key=lambda fit: fit.deviance / fit.df_res**2):
                 if meter.left > 0 or not self.criterion.needs_rows:
                     self.update_from_fits([fit], meter)
 
@@ -111,8 +112,21 @@ class CriterionGoal(Goal):
         return Fit((), (), self.obs.n, rank + self.obs.intercept, self.unscaled(value))
 
 
+class LikelihoodGoal(CriterionGoal):
+    """Its criterion is the deviance plus a penalty, so that even a perfect fit can lose."""
+
+    def _tying_values(self, fit: Fit | None) -> list[float]:
+        if fit is None:
+            return super()._tying_values(fit)
+        target = self.criterion.loss(fit, self.obs)
+        levels = (target - self._loss_at(rank, 0.0) for rank in self.bins)
+        return [level / (1 - TIE) + abs(target) * ROUNDING for level in levels]
+
+
 class PressGoal(CriterionGoal):
     """Takes lower bounds on PRESS, and works out PRESS where a bound cannot rule a subset out."""
+
+    obs: Observations
 
     def __init__(self, obs: Observations, space: Space, key: str, rivals: int) -> None:
         super().__init__(obs, space, key, rivals)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.fit import Subset
@@ -12,6 +13,7 @@ LEAST_SINGULAR_VALUE = 1e-3
 """Cross products square the condition, so columns more collinear than this are made orthogonal."""
 
 PADDING = -1
+ALL = slice(None)
 BATCH_CELLS = 1 << 18
 
 
@@ -25,8 +27,13 @@ class Batch(NamedTuple):
     def inward(self, coefficients: Array) -> Array:
         return (self.triangle @ coefficients[..., None])[..., 0]
 
-    def outward(self, coefficients: Array) -> Array:
-        return (self.inverse @ coefficients[..., None])[..., 0]
+    def outward(self, coefficients: Array, models: Indices | slice = ALL) -> Array:
+        inverse = self.inverse[models] if len(self.inverse) > 1 else self.inverse
+        return (inverse @ coefficients[..., None])[..., 0]
+
+    def at(self, models: NDArray[np.bool_]) -> "Batch":
+        """A matrix that is given once serves every model."""
+        return Batch._make(part[models] if len(part) == len(models) else part for part in self)
 
 
 class ModelColumns:

@@ -37,6 +37,8 @@ class Family(ABC):
     name: ClassVar[str]
     extra_parameters: ClassVar[int] = 0
     """How many parameters are estimated besides the coefficients."""
+    concave: ClassVar[bool] = True
+    """Whether ln L is concave in all that is estimated."""
 
     def __init__(
         self,
@@ -91,6 +93,10 @@ class Family(ABC):
         """−1 where y is as low as it can be, 1 where it is as high, and 0 elsewhere."""
         return np.where(self.y == 0, -1.0, 0.0)
 
+    def saturation(self, score: Array) -> Array | float:
+        """Each mean as a share of the most that it could be, given the score of an expansion."""
+        return 0.0
+
     def theta(self, dispersion: float) -> float:
         """Infinite where the response varies no more than a Poisson or binomial one."""
         return inf
@@ -142,6 +148,9 @@ class Binomial(Family):
     @property
     def extremes(self) -> Array:
         return np.asarray(super().extremes + (self.y == self.trials))
+
+    def saturation(self, score: Array) -> Array:
+        return (self.events - score) / self._totals
 
     @cached_property
     def _totals(self) -> Array:
@@ -207,6 +216,7 @@ class NegativeBinomial(Poisson):
 
     name = "negative_binomial"
     extra_parameters = 1
+    concave = False
 
     def expand(self, eta: Array, dispersion: Array) -> Expansion:
         mu = self.mean(eta)

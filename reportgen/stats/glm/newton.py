@@ -4,12 +4,16 @@
 Where the data are separated, the coefficients grow until the deviance is at its limit.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reportgen.stats.basis import Array
+from reportgen.stats.basis import Array, Indices
 from reportgen.stats.glm.families import Family
+
+Flags = NDArray[np.bool_]
 
 MOST_ITERATIONS = 200
 PRECISION = 1e-12
@@ -31,10 +35,26 @@ class Iterate(NamedTuple):
     """The step would lower the deviance by about this much."""
     information: Array
     evaluations: Array
+    converged: Flags
+    settled: Flags
+    """Marks the fits that have converged, and those that the caller says are close enough."""
     deviance: Array
     score: Array
     curvature: Array
     dispersion: Array
+
+    @property
+    def flat(self) -> Flags:
+        """Marks the fits whose step is long. If it gains nothing, the data may be separated."""
+        return np.asarray(np.abs(self.step).max(axis=1) > 1e-3)
+
+    def at(self, models: Indices | Flags) -> "Iterate":
+        return Iterate._make(field[models] for field in self)
+
+    def put(self, models: Indices, other: "Iterate", which: Flags) -> None:
+        """Take over `which` of the other's fits, which are those of these models."""
+        for kept, new in zip(self, other, strict=True):
+            kept[models[which]] = new[which]
 
 
 def tolerance(family: Family, deviance: Array) -> Array:
@@ -42,29 +62,34 @@ def tolerance(family: Family, deviance: Array) -> Array:
 
 
 def maximise(
-    family: Family, x: Array, start: Array, dispersion: Array, enough: Array | float = 0.0
+    family: Family,
+    x: Array,
+    start: Array,
+    dispersion: Array,
+    suffices: Callable[[Iterate], Flags] | None = None,
 ) -> Iterate:
-    """Step until each model has converged, or has less than `enough` deviance still to lose."""
+    """Step until each model has converged or `suffices`, and shorten a step that does harm."""
     best = _evaluate(family, x, start.copy(), dispersion.copy())
     length = np.ones(len(x))
     for _ in range(MOST_ITERATIONS):
-        moving = best.gain > np.maximum(enough, tolerance(family, best.deviance))
-        if not len(models := np.flatnonzero(moving & (length > 1e-12))):
+        if suffices and not best.settled.all():
+            best.settled[suffices(best)] = True
+        if not len(models := (~best.settled & (length > 1e-12)).nonzero()[0]):
             break
-        coefficients, step = best.coefficients[models], best.step[models]
+        everyone = len(models) == len(x)
+        which = slice(None) if everyone else models
+        coefficients, step = best.coefficients[which], best.step[which]
         most = (LONGEST_STEP + np.abs(coefficients).max(axis=1)) / np.abs(step).max(axis=1)
-        coefficients += (length[models] * np.minimum(most, 1))[:, None] * step
-        columns = x if len(models) == len(x) else x[models]
-        trial = _evaluate(family, columns, coefficients, best.dispersion[models])
-        best.evaluations[models] += 1
-        trial.evaluations[:] = best.evaluations[models]
-        better = trial.deviance <= best.deviance[models] + tolerance(family, trial.deviance)
-        length[models] = np.where(better, np.minimum(4 * length[models], 1), length[models] / 4)
-        if len(models) == len(x) and better.all():
+        coefficients = coefficients + (length[which] * np.minimum(most, 1))[:, None] * step
+        trial = _evaluate(family, x[which], coefficients, best.dispersion[which])
+        best.evaluations[which] += 1
+        trial.evaluations[:] = best.evaluations[which]
+        better = trial.deviance <= best.deviance[which] + tolerance(family, trial.deviance)
+        length[which] = np.minimum(length[which] * np.where(better, 4, 0.25), 1)
+        if everyone and better.all():
             best = trial
         else:
-            for kept, new in zip(best, trial, strict=True):
-                kept[models[better]] = new[better]
+            best.put(models, trial, better)
     return best
 
 
@@ -81,4 +106,7 @@ def _evaluate(family: Family, x: Array, coefficients: Array, dispersion: Array) 
     gradient, information = x @ at.score[..., None], cross_products(x, at.curvature)
     step: Array = np.linalg.solve(information, gradient).astype(float, copy=False)
     gain = np.abs(gradient.mT @ step)[:, 0, 0]
-    return Iterate(coefficients, step[..., 0], gain, information, np.ones(len(x)), *at)
+    converged, once = gain <= tolerance(family, at.deviance), np.ones(len(x))
+    return Iterate(
+        coefficients, step[..., 0], gain, information, once, converged, converged.copy(), *at
+    )

@@ -1,6 +1,6 @@
 """Fits of any subset of the terms by maximum likelihood."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from reportgen.stats.basis import Array, Indices
 from reportgen.stats.fit import Fit, Subset, minus, plus
 from reportgen.stats.glm.columns import PADDING, Batch, ModelColumns
 from reportgen.stats.glm.families import Family
-from reportgen.stats.glm.newton import Iterate, maximise, tolerance
+from reportgen.stats.glm.newton import Flags, Iterate, maximise
 from reportgen.stats.likelihood import MaximumLikelihood
 from reportgen.stats.observations import Observations
 
@@ -118,29 +118,29 @@ class GlmSource(MaximumLikelihood):
         return [self._known[subset][0] for subset in subsets]
 
     def maximise(
-        self, batch: Batch, start: Array, dispersion: Array, enough: Array | float = 0.0
+        self,
+        batch: Batch,
+        start: Array,
+        dispersion: Array,
+        suffices: Callable[[Iterate], Flags] | None = None,
     ) -> Iterate:
-        """Run Newton's method from `start`, or from no terms at all where that proves better."""
-        found = maximise(self.family, batch.x, batch.inward(start), dispersion, enough)
-        limit = np.maximum(enough, tolerance(self.family, found.deviance))
-        if len(failed := np.flatnonzero(~(found.gain <= limit))):
-            cold = np.zeros_like(start)
+        """Run Newton's method from `start`, and where that fails, from no terms at all."""
+        found = maximise(self.family, batch.x, batch.inward(start), dispersion, suffices)
+        if len(failed := (~found.settled).nonzero()[0]):
+            cold = np.zeros((len(failed), start.shape[1]))
             cold[:, 0] = self.cold.coefficients[0]
-            start = batch.inward(cold)[failed]
-            again = maximise(self.family, batch.x[failed], start, np.zeros(len(failed)))
-            better = ~(again.deviance > found.deviance[failed])
-            for kept, new in zip(found, again, strict=True):
-                kept[failed[better]] = new[better]
+            again = maximise(self.family, batch.x[failed], cold, np.zeros(len(failed)))
+            again.evaluations[:] += found.evaluations[failed]
+            found.put(failed, again, again.converged | (again.deviance < found.deviance[failed]))
         return found
 
     def keep(
         self, subsets: dict[int, Subset], positions: Indices, batch: Batch, found: Iterate
     ) -> None:
         """Record the fits of these models of a batch."""
-        family = self.family
-        converged = found.gain <= tolerance(family, found.deviance)
+        family, converged = self.family, found.converged
         # The last step costs nothing and doubles the digits, unless the likelihood is flat.
-        last = converged & (np.abs(found.step).max(axis=1) < 1e-3)
+        last = converged & ~found.flat
         coefficients = batch.outward(found.coefficients + last[:, None] * found.step)
         for model, subset in subsets.items():
             solution = Solution(np.zeros(len(self.design.values)), float(found.dispersion[model]))

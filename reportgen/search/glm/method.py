@@ -1,0 +1,108 @@
+"""Finds good subsets to start from, and then runs the proof."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+
+from reportgen.search.budget import Meter, newton_work
+from reportgen.search.glm.nodes import TermLayout
+from reportgen.search.glm.tree import GlmTree
+from reportgen.search.goals import Goal, SizeGoal, is_allowed
+from reportgen.search.proofs import prove_sizes, prove_winner
+from reportgen.search.winners import CriterionGoal, PressGoal
+from reportgen.stats.fit import Fit, Subset, minus, plus
+from reportgen.stats.glm.newton import cross_products
+from reportgen.stats.glm.source import GlmSource, Solution
+from reportgen.stats.space import Space
+
+USUAL_EVALUATIONS = 4.0
+
+
+class GlmSearch:
+    def __init__(self, source: GlmSource, space: Space) -> None:
+        self.source, self.space = source, space
+
+    def by_size(self, goal: SizeGoal, known: Sequence[Fit], meter: Meter) -> None:
+        def polish(part: Meter) -> None:
+            for size in [*goal.bins, *reversed(goal.bins)]:
+                if size in goal.best and part.left > 0:
+                    self._try_neighbours(goal, goal.best[size][0].subset, part)
+
+        goal.update_from_fits(known, meter)
+        for subset, _, start in self._backward_path():
+            if len(subset) in goal.bins and (meter.left > 0 or len(subset) not in goal.best):
+                self._try(goal, [subset], start, meter)
+        for size in goal.bins:
+            if size not in goal.best and size - 1 in goal.best:
+                self._try_neighbours(goal, goal.best[size - 1][0].subset, meter)
+        tree = GlmTree(TermLayout(self.source, self.space, by_size=True))
+        prove_sizes(tree, goal, meter, polish)
+        np.minimum(goal.floors, tree.doubts, out=goal.floors)
+
+    def by_criterion(self, goal: CriterionGoal, known: Sequence[Fit], meter: Meter) -> None:
+        def polish(part: Meter) -> None:
+            """Take the best single move while any helps, and then try swapping each term."""
+            last = None
+            while goal.fits[0] != last and part.left > 0:
+                last = goal.fits[0]
+                for out in [(), *((term,) for term in self.space.removable(last.subset))]:
+                    if goal.fits[0] == last and part.left > 0:
+                        self._try_neighbours(goal, minus(last.subset, *out), part, not out)
+
+        source = self.source
+        goal.update_from_fits(known, meter)
+        if not goal.fits:
+            return
+        cutoffs = goal.cutoffs()
+        if path := [step for step in self._backward_path() if len(step[0]) <= self.space.max_size]:
+            ranks = [len(source.design.independent(subset)) - 1 for subset, _, _ in path]
+            subset, _, start = path[int(np.argmax(cutoffs[ranks] - [step[1] for step in path]))]
+            self._try(goal, [subset], start, meter)
+        tree = GlmTree(TermLayout(source, self.space, by_size=False))
+        prove_winner(tree, goal, meter, polish)
+        np.minimum(goal.floors, tree.doubts, out=goal.floors)
+
+    def by_press(self, goal: PressGoal, known: Sequence[Fit], meter: Meter) -> None:
+        raise AssertionError("Only least squares has a search for the least PRESS.")
+
+    def _backward_path(self) -> list[tuple[Subset, float, Solution]]:
+        """Eliminate terms by their Wald statistics in the full model's quadratic expansion.
+
+        Each subset comes with the deviance and the coefficients that the expansion gives it.
+        """
+        source, design, subset = self.source, self.source.design, self.source.full.subset
+        (coefficients, dispersion), deviance = source.solution(subset), source.full.deviance
+        eta = source.linear_predictor(subset)
+        weights = source.family.information(eta, source.fit(subset).theta)
+        information = cross_products(design.values[None], weights[None])[0]
+        h = np.linalg.inv(information + 1e-9 * information.max() * np.eye(len(information)))
+        starts = source.geometry.starts + 1
+        path = [(subset, deviance, Solution(coefficients, dispersion))]
+        while removable := self.space.removable(subset):
+            wald = coefficients**2 / np.maximum(h.diagonal(), 1e-100)
+            strengths = np.add.reduceat(wald[:-1], starts[:-1]) / source.widths
+            term = removable[int(np.argmin(strengths[removable]))]
+            for j in range(starts[term], starts[term + 1]):
+                pull = h[j] / max(h[j, j], 1e-100)
+                deviance += coefficients[j] ** 2 / max(h[j, j], 1e-100)
+                coefficients = coefficients - coefficients[j] * pull
+                h -= pull[:, None] * h[j]
+            subset = minus(subset, term)
+            path.append((subset, deviance, Solution(coefficients, dispersion)))
+        return path
+
+    def _try_neighbours(
+        self, goal: Goal, subset: Subset, meter: Meter, smaller: bool = True
+    ) -> None:
+        """Try adding each term, and unless told otherwise, removing each."""
+        moves = list(map(partial(plus, subset), self.space.addable(subset)))
+        moves += map(partial(minus, subset), self.space.removable(subset) if smaller else ())
+        self._try(goal, moves, self.source.solution(subset), meter)
+
+    def _try(self, goal: Goal, subsets: Iterable[Subset], start: Solution, meter: Meter) -> None:
+        source = self.source
+        fits = source.fits([s for s in subsets if is_allowed(source, self.space, s)], start)
+        width = max((fit.p for fit in fits), default=0)
+        meter.spend(newton_work(source, width, np.full(len(fits), USUAL_EVALUATIONS)))
+        goal.update_from_fits(fits, meter)
