@@ -58,12 +58,8 @@ def rows_work(obs: Observations, rows: PressRows) -> float:
 def newton_work(source: GlmSource, width: int, evaluations: Array) -> float:
     """Estimate the work of a batch of fits, each of which took so many evaluations."""
     each = source.n * (12 + width * (0.6 + width / 40)) + width * width * (6 + width / 20) + 1000
-    times = 1 if source.family.concave else 3
-    return (
-        times
-        * float(each * evaluations.sum() + 70_000 * (1 + evaluations.max(initial=0)))
-        * NANOSECOND
-    )
+    times, calls = 1 if source.family.concave else 3, 1 + evaluations.max(initial=0)
+    return times * float(each * evaluations.sum() + 70_000 * calls) * NANOSECOND
 
 
 def branching_work(source: GlmSource, nodes: int, width: int) -> float:

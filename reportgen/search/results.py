@@ -7,7 +7,7 @@ from reportgen.stats.fit import Fit, Undefined, Value
 
 @dataclass(frozen=True)
 class SizeResult:
-    """The subsets of one size with the least deviance, which in least squares is SS_Res, best first."""
+    """The subsets of one size with the least deviance, or SS_Res, best first."""
 
     fits: tuple[Fit, ...]
     proven: bool

@@ -26,7 +26,7 @@ PRECISION = 1e-8
 
 
 class CriterionGoal(Goal):
-    """Seeks the winner, and then its rivals, by a criterion that worsens with the deviance and p."""
+    """Seeks the winner, and then rivals, by a criterion that worsens with the deviance and p."""
 
     def __init__(self, obs: Searchable, space: Space, key: str, rivals: int) -> None:
         ranks = range(min(obs.full.p, space.max_p) - obs.intercept + 1)

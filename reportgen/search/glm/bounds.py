@@ -21,7 +21,7 @@ import numpy as np
 from reportgen.stats.basis import Array
 from reportgen.stats.glm.columns import Batch
 from reportgen.stats.glm.families import Family
-from reportgen.stats.glm.newton import Flags, Iterate, cross_products, tolerance
+from reportgen.stats.glm.newton import Flags, Iterate, cross_products, inverted, tolerance
 
 SHORT_STEP = 0.3
 STEPS = 4
@@ -100,7 +100,7 @@ def charges(
     rho = 1 / (1 + np.abs(rough) * (A1 + A2 * rough))
 
     weights = rho * at.curvature
-    covariance = np.linalg.inv(cross_products(x, weights))
+    covariance = inverted(cross_products(x, weights))
     gradient = _times(at.information, at.step)
     shift = _times(covariance, gradient)
     model = quadratic(batch, at.coefficients + shift, covariance, columns)
@@ -147,7 +147,7 @@ def _perspective(model: Quadratic, pricing: Pricing) -> tuple[Array, Array, Arra
 
 
 def _kept_share(levels: Array, pricing: Pricing, trust: float) -> Array:
-    """Give v/u. It is less than 1 for a term that would otherwise be charged more than is needed."""
+    """Give v/u. It is less than 1 for a term whose full charge would be more than is needed."""
     price = pricing.price[:, None]
     gap = pricing.room - trust * np.vecdot(np.minimum(levels, price), pricing.shares)
     enough = MARGIN * (price + np.clip(gap, 0, MOST_ROOM)[:, None])

@@ -1,9 +1,9 @@
 """Makes the children of nodes that have been fitted.
 
-The free terms are put in order, strongest first. Each child drops one of them and fixes those before
-it, so every subset is the U of one node. With a price μ for each unit of a bin, dropping a term costs
-what its charge exceeds its price by, and keeping it costs what its charge falls short by. A child is
-made only if it can afford its costs, and it drops at once each term that it cannot afford to keep.
+The free terms are put in order, strongest first. Each child drops one of them and fixes those
+before it, so every subset is the U of one node. Each unit of a bin has a price. Dropping a term
+costs what its charge exceeds its price by, and keeping it costs what its charge falls short by. A
+child is made only if it can afford its costs, and it drops each term that it cannot afford to keep.
 """
 
 from math import inf
@@ -15,7 +15,7 @@ from reportgen.search.glm.bounds import Pricing, Quadratic, charges, quadratic
 from reportgen.search.glm.nodes import Nodes, TermLayout, narrow
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.glm.columns import Batch
-from reportgen.stats.glm.newton import Flags, Iterate
+from reportgen.stats.glm.newton import Flags, Iterate, inverted
 
 PRICES = (1e-6, 1e6)
 
@@ -39,7 +39,7 @@ def children(layout: TermLayout, fitted: FittedNodes, cutoffs: Array) -> Nodes:
     nodes, positions, tops, batch, fits = fitted
     members = layout.members(positions, nodes.free)
     best = fits.coefficients + fits.step
-    newton = quadratic(batch, best, np.linalg.inv(fits.information), members.shape[1])
+    newton = quadratic(batch, best, inverted(fits.information), members.shape[1])
     price = _prices(cutoffs, nodes.floors)
     line = price[:, None] * (tops[:, None] - layout.bins)
     base, charged = _charges(

@@ -150,7 +150,7 @@ class Binomial(Family):
         return np.asarray(super().extremes + (self.y == self.trials))
 
     def saturation(self, score: Array) -> Array:
-        return (self.events - score) / self._totals
+        return np.asarray((self.events - score) / self._totals)
 
     @cached_property
     def _totals(self) -> Array:

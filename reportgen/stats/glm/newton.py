@@ -101,6 +101,10 @@ def cross_products(x: Array, weights: Array) -> Array:
     return products
 
 
+def inverted(products: Array) -> Array:
+    return np.asarray(np.linalg.inv(products), dtype=np.float64)
+
+
 def _evaluate(family: Family, x: Array, coefficients: Array, dispersion: Array) -> Iterate:
     at = family.expand((coefficients[:, None] @ x)[:, 0] + family.offset, dispersion)
     gradient, information = x @ at.score[..., None], cross_products(x, at.curvature)
