@@ -8,6 +8,8 @@ import numpy as np
 
 from reportgen.data import Design, Rows, Table, without_response
 from reportgen.errors import ReportgenError
+from reportgen.meaning.accuracy import original_rmse
+from reportgen.meaning.scales import scale_of
 from reportgen.selection.methods import Selection
 from reportgen.selection.prediction import OutOfSample, Predictions, Predictor, out_of_sample
 from reportgen.selection.validation import CrossValidation
@@ -33,6 +35,8 @@ class Test:
     """This many test rows lie inside their prediction intervals."""
     against_validation: Literal["larger", "smaller"] | None
     """Where the test error disagrees with cross-validation's, this says in which direction."""
+    original_rmse: float | None = None
+    """The typical error in the original units, where the response is transformed."""
 
     @property
     def beats_mean(self) -> bool:
@@ -43,11 +47,23 @@ class Test:
 class Forecast:
     rows: Rows
     predictions: Predictions
+    original: dict[str, Array]
+    """The predictions and their intervals in the original units, if the response is transformed."""
+
+    @property
+    def columns(self) -> dict[str, Array]:
+        return vars(self.predictions) | {f"{name}_original": v for name, v in self.original.items()}
 
 
 def forecast(design: Design, predictor: Predictor, table: Table) -> Forecast:
     rows = design.encode(without_response(table, design), predictor.model.fit.subset)
-    return Forecast(rows, predictor.predict(rows.x, rows.weights))
+    found, scale = predictor.predict(rows.x, rows.weights), scale_of(design)
+    if not scale.bends:
+        return Forecast(rows, found, {})
+    mean = scale.interval(found.mean_lower, found.mean_upper)
+    ends = (*mean, *scale.interval(found.lower, found.upper))
+    original = dict(zip(("mean_lower", "mean_upper", "lower", "upper"), ends, strict=True))
+    return Forecast(rows, found, {"predicted": scale.original(found.predicted), **original})
 
 
 def tested(
@@ -86,7 +102,9 @@ def tested(
     of_mean = out_of_sample(
         fit_equation(equation.regression, selection.source.null), x, y, weights
     ).rmse
-    return Test(len(y), len(rows.y) - len(y), tuple(errors), own.rmse, of_mean, covered, comparison)
+    scale, skipped = scale_of(design), len(rows.y) - len(y)
+    original = original_rmse(scale, y, found.predicted, weights) if scale.bends else None
+    return Test(len(y), skipped, tuple(errors), own.rmse, of_mean, covered, comparison, original)
 
 
 def _compared(

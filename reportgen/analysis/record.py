@@ -6,6 +6,7 @@ from pathlib import Path
 from reportgen.analysis.new_rows import Forecast, Test
 from reportgen.config.report import Settings
 from reportgen.data import Design
+from reportgen.meaning import Meaning
 from reportgen.selection import findings
 from reportgen.selection.methods import Selection
 from reportgen.selection.prediction import Predictor
@@ -58,6 +59,7 @@ class Analysis:
     likeness: Likeness
     claims: Claims
     effects: Effects
+    meaning: Meaning
     predictor: Predictor
     resampling: Resampling | Undefined
     test: Test | None

@@ -1,5 +1,6 @@
 """A table and settings to an analysis."""
 
+from dataclasses import replace
 from functools import partial
 
 from reportgen.analysis.checks import incomplete_rows, restatements
@@ -8,6 +9,9 @@ from reportgen.analysis.record import Analysis, Correlations
 from reportgen.config.report import Settings
 from reportgen.data import Design, Table, find_column, make_design
 from reportgen.errors import ReportgenError
+from reportgen.meaning import interpret
+from reportgen.meaning.accuracy import compare_with_log, validated_rmse
+from reportgen.meaning.scales import scale_of
 from reportgen.selection import findings
 from reportgen.selection.chooser import Chooser, default_method
 from reportgen.selection.findings.fragility import one_row_terms
@@ -71,6 +75,15 @@ def run_analysis(
         validation.errors if validation else partial(errors_of, model, dependence, settings.seed)
     )
     predictor = Predictor(model, dependence, alike.effective_rows, errors)
+    scale = scale_of(design)
+    meaning = interpret(design, effects, claims, scale)
+    if validation and isinstance(resampling, Resampling):
+        folds = (resampling.plan, validation, settings.seed)
+        meaning = replace(
+            meaning,
+            original_rmse=validated_rmse(scale, regression, validation) if scale.bends else None,
+            log_comparison=compare_with_log(scale, regression, dependence, chooser, *folds),
+        )
     return Analysis(
         settings=settings.model_copy(update={"choose": method}),
         data_name=table.name,
@@ -94,6 +107,7 @@ def run_analysis(
         likeness=alike,
         claims=claims,
         effects=effects,
+        meaning=meaning,
         predictor=predictor,
         resampling=resampling,
         test=tested(design, selection, predictor, validation, test),

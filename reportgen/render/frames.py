@@ -60,7 +60,7 @@ def diagnostics(analysis: Analysis) -> pd.DataFrame:
 
 
 def predictions(forecast: Forecast) -> pd.DataFrame:
-    return _by_row(forecast.rows, vars(forecast.predictions))
+    return _by_row(forecast.rows, forecast.columns)
 
 
 def _by_row(rows: Rows, columns: Mapping[str, object]) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis import Analysis, Forecast
+from reportgen.meaning import Meaning
 from reportgen.render import outline
 from reportgen.search.results import Winner
 from reportgen.selection.stepping import Candidate, Path, Step
@@ -50,6 +51,7 @@ def record(analysis: Analysis) -> Json:
             },
             "best": {key: _winner(winner) for key, winner in selection.search.winners.items()},
             "model": _model(analysis),
+            "meaning": _meaning(analysis.meaning),
             "findings": [_finding(f, analysis) for f in analysis.disagreements + analysis.cautions],
             "validation": {
                 "r2_nested": None,
@@ -180,6 +182,10 @@ def _model(analysis: Analysis) -> Json:
     }
 
 
+def _meaning(meaning: Meaning) -> Json:
+    return {"scale": meaning.scale.kind, "measured": meaning.scale.measured, **_plain(meaning)}
+
+
 def _finding(finding: object, analysis: Analysis) -> Json:
     """Add its kind, and put the file's row number in place of a position among the rows used."""
     found: Json = _plain(finding)
@@ -189,7 +195,7 @@ def _finding(finding: object, analysis: Analysis) -> Json:
 
 
 def _predictions(forecast: Forecast) -> Json:
-    return {"row": forecast.rows.numbers, **_plain(forecast.predictions)}
+    return {"row": forecast.rows.numbers, **_plain(forecast.columns)}
 
 
 def _plain(value: object) -> Any:

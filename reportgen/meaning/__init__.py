@@ -1,0 +1,44 @@
+"""What the chosen model says about each variable, in the data's own units."""
+
+from dataclasses import dataclass, field
+
+from reportgen.data import Design
+from reportgen.meaning.accuracy import LogComparison
+from reportgen.meaning.records import VariableEffect
+from reportgen.meaning.scales import Scale
+from reportgen.meaning.shapes import Describer
+from reportgen.meaning.shares import shares_of
+from reportgen.meaning.variables import variables_in
+from reportgen.stats.inference.claims import Claims
+from reportgen.stats.inference.effects import Effects
+
+
+@dataclass(frozen=True)
+class Meaning:
+    scale: Scale = field(repr=False)
+    variables: tuple[VariableEffect, ...]
+    """The variables of the chosen terms, with the greatest share first."""
+    standardised: dict[str, float]
+    """Each numeric column's slope, in standard deviations of the response and of the column."""
+    original_rmse: float | None = None
+    """Cross-validation's typical error in the original units, where the response is transformed."""
+    log_comparison: LogComparison | None = None
+
+    def named(self, *verdicts: str) -> list[str]:
+        return [variable.name for variable in self.variables if variable.verdict in verdicts]
+
+
+def interpret(design: Design, effects: Effects, claims: Claims, scale: Scale) -> Meaning:
+    model = effects.model
+    source, subset = model.equation.regression.source, model.fit.subset
+    variables = variables_in(design, subset)
+    shares = shares_of(source, [variable.terms for variable in variables])
+    describer = Describer(effects, claims, scale, variables)
+    described = map(describer.describe, variables, shares)
+    slopes, names = source.slopes(subset), model.equation.regression.column_names
+    numeric = [source.starts[term] for term in subset if not design.terms[term].categorical]
+    return Meaning(
+        scale=scale,
+        variables=tuple(sorted(described, key=lambda variable: -round(variable.share, 12))),
+        standardised={names[j]: float(slopes[j]) for j in numeric if j in model.equation.columns},
+    )
