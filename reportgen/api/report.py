@@ -13,6 +13,7 @@ from reportgen.api.ledger import tell_of_new_rows
 from reportgen.api.tables import Data, as_table
 from reportgen.files.fingerprints import contents_digest, digest
 from reportgen.files.folder import OutputFolder, claim, report_files
+from reportgen.files.names import path_from
 from reportgen.render import frames
 from reportgen.render.document import Document
 from reportgen.render.formats import FORMATS, checked_formats
@@ -59,14 +60,8 @@ class Report(Analysis):
         return predictions
 
     def files(self, formats: str | Iterable[str] | None = None) -> dict[str, bytes]:
-        """The contents of each output file, by name."""
-        document = Document(self._record())
-        contents: dict[str, bytes] = {}
-        for name in checked_formats(formats):
-            contents |= FORMATS[name](document)
-        if self.forecast:
-            contents["predictions.csv"] = to_csv(frames.predictions(self.forecast).reset_index())
-        return contents
+        """The contents of each output file, by name. A script comes with a copy of its data."""
+        return report_contents(self, formats, None)
 
     def write(
         self,
@@ -98,9 +93,23 @@ class Report(Analysis):
         return str(Markup(frame).format(Document(self._record()).html("screen")))
 
 
+def report_contents(
+    report: Report, formats: str | Iterable[str] | None, data_path: str | None
+) -> dict[str, bytes]:
+    """`data_path` leads from the folder that the files are for to the data file."""
+    document = Document(report._record(), data_path)
+    contents: dict[str, bytes] = {}
+    for name in checked_formats(formats):
+        contents |= FORMATS[name](document)
+    if report.forecast:
+        contents["predictions.csv"] = to_csv(frames.predictions(report.forecast).reset_index())
+    return contents
+
+
 def write_report(report: Report, folder: OutputFolder, formats: Iterable[str]) -> list[Path]:
     """Write into a claimed folder. Earlier files of other formats stay if they say the same."""
-    contents, settings = report.files(formats), report.settings
+    settings, data = report.settings, report.design.probe.table.path
+    contents = report_contents(report, formats, path_from(folder.path, data) if data else None)
     record = contents.get("report.json") or Document(report._record()).json()
     look = contents_digest({"font": settings.font, "templates": settings.templates}, folder.path)
     written = folder.write("report", contents, digest([record.decode(), look]))

@@ -31,10 +31,11 @@ def dispatch(
         table = (
             rows_of_group(tables.whole(settings, group.column), group, settings) if group else None
         )
+        data_path = job.data_path(out, formats)
         if executor is None:
-            return ReportTask(job, formats, table)
+            return ReportTask(job, formats, data_path, table)
         needed = {key: path for key, path in job.inputs.items() if not (table and key == "data")}
-        return ReportTask(job, formats, table, Parcel.of(needed, out), ours)
+        return ReportTask(job, formats, data_path, table, Parcel.of(needed, out), ours)
 
     def tasks() -> Iterator[ReportTask]:
         for job in jobs:

@@ -64,10 +64,12 @@ class BatchFolder:
             if self._fingerprint(job) != fingerprint:
                 raise ReportgenError("Its files changed while it ran.\nRun the batch again.")
             with self._claim(job) as folder:
-                folder.write("report", result.files, fingerprint, asdict(result.headline))
+                headline = asdict(result.headline) | self._script_facts(job)
+                folder.write("report", result.files, fingerprint, headline)
         except ReportgenError as error:
             return Entry(job, cause=str(error))
-        return Entry(job, result.headline, tuple(result.files), rebuilt=True)
+        names = report_files(self.formats, "predictions.csv" in result.files)
+        return Entry(job, result.headline, tuple(names), rebuilt=True)
 
     def write_index(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
@@ -119,6 +121,11 @@ class BatchFolder:
         names = report_files(self.formats, "predictions.csv" in listed.files)
         if listed.fingerprint != fingerprint or not listed.files.keys() >= set(names):
             return None
+        beside = (name for name in listed.files if not name.startswith(("report.", OUTDATED)))
+        if not all((folder / name).exists() for name in beside):
+            return None
+        if not self._script_facts(job).items() <= (listed.headline or {}).items():
+            return None
         try:
             headline = HEADLINE.validate_python(listed.headline)
             edited = [name for name in names if checksum(folder / name) != listed.files[name]]
@@ -129,6 +136,11 @@ class BatchFolder:
                 "%s was changed by hand, so it is kept. --force replaces it.", folder / name
             )
         return Entry(job, headline, tuple(names))
+
+    def _script_facts(self, job: Job) -> dict[str, str]:
+        """Data that have moved leave a report current, but not a script that reads them."""
+        path = job.data_path(self.root.path, self.formats)
+        return {"data_path": digest(path)} if path else {}
 
     def _outdate(self, job: Job) -> None:
         """Rename a failed job's older files, so that no link to them passes for current."""

@@ -37,7 +37,7 @@ def index_page(entries: Sequence[Entry]) -> bytes:
     look = LookSettings(
         **{key: v for key in LookSettings.model_fields if (v := _common(settings, key))}
     )
-    names = Names(_common(settings, "labels") or {})
+    names = Names((_common(settings, "labels") or {}) | _common_labels(list(headlines.values())))
     picture, attachments = ChoiceGrid.of(headlines), Attachments()
     context = {
         "entries": entries,
@@ -59,6 +59,15 @@ def _common(settings: Sequence[object], key: str) -> Any:
     """The value that all the jobs give to a setting, if they agree."""
     values = [getattr(one, key) for one in settings]
     return values[0] if values and values.count(values[0]) == len(values) else None
+
+
+def _common_labels(headlines: Sequence[Headline]) -> dict[str, str]:
+    """The labels on which all the reports that have the term agree."""
+    seen: dict[str, set[str]] = {}
+    for found in headlines:
+        for name in (found.response, *found.candidates):
+            seen.setdefault(name, set()).add(found.labels.get(name, name))
+    return {name: labels.pop() for name, labels in seen.items() if len(labels) == 1}
 
 
 def _agreement(headlines: Sequence[Headline]) -> ModelAgreement:
@@ -89,7 +98,7 @@ def _summary_row(entry: Entry) -> dict[str, object]:
         "status": "ok" if entry.headline else "failed",
         "source": job.source.name,
         "group": job.group and job.group.value,
-        **{key: _cell(value) for key, value in found.items()},
+        **{key: _cell(value) for key, value in found.items() if key != "labels"},
         "report": f"{entry.name}/{entry.files[0]}" if entry.files else None,
         "cause": entry.cause and " ".join(entry.cause.splitlines()),
     }

@@ -1,9 +1,11 @@
 """One report to be made, as a batch plans it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.config.report import Settings
+from reportgen.files.names import path_from
 from reportgen.runner import Failure
 
 INDEX, SUMMARY = "index.html", "summary.csv"
@@ -32,3 +34,10 @@ class Job:
         if isinstance(self.settings, Failure):
             return {}
         return {key: value for key, value in self.settings if isinstance(value, Path)}
+
+    def data_path(self, out: Path, formats: Collection[str]) -> str | None:
+        """How its scripts get from their folder to the data. A group's get a copy of its rows."""
+        data = self.inputs.get("data")
+        if data is None or self.group or {"r", "py"}.isdisjoint(formats):
+            return None
+        return path_from(out / self.name, data)

@@ -1,7 +1,7 @@
 """The results of a batch: an entry for each job."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen.batch.jobs import Job
@@ -22,6 +22,8 @@ class Headline:
     r2_nested: float | None
     rmse: float | None
     beats_chance: bool | None
+    labels: dict[str, str] = field(default_factory=dict)
+    """What the report calls its response and its candidates, where that is not their name."""
 
 
 @dataclass(frozen=True)

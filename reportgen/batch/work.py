@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from reportgen.api.analyze import analyze_with
-from reportgen.api.report import Report
+from reportgen.api.report import Report, report_contents
 from reportgen.batch.groups import read_grouped, rows_of_group
 from reportgen.batch.inputs import Parcel, installation
 from reportgen.batch.jobs import Job
@@ -20,6 +20,8 @@ from reportgen.stats.fit import Undefined, Value
 class ReportTask:
     job: Job
     formats: tuple[str, ...]
+    data_path: str | None = None
+    """The way from the job's folder to its data, for scripts."""
     table: Table | None = None
     """A group's rows, so that no worker reads the whole file for them."""
     parcel: Parcel | None = None
@@ -53,7 +55,7 @@ def _built(task: ReportTask, settings: Settings) -> BuiltReport:
     settings = _without_other_roles(task.job, settings, table)
     settings, extras = _for_group(task.job, settings, table)
     report = analyze_with(settings, data=table, **extras)
-    return BuiltReport(report.files(task.formats), _headline(report))
+    return BuiltReport(report_contents(report, task.formats, task.data_path), _headline(report))
 
 
 def _without_other_roles(job: Job, settings: Settings, table: Table) -> Settings:
@@ -94,10 +96,12 @@ def _for_group(job: Job, settings: Settings, data: Table) -> tuple[Settings, dic
 
 def _headline(report: Report) -> Headline:
     model, validation, method = report.model, report.validation, report.method
+    candidates = tuple(term.name for term in report.design.terms)
+    words = report.design.labelled(report.labels)
     return Headline(
         response=report.design.response,
         rows=int(model.fit.n),
-        candidates=tuple(term.name for term in report.design.terms),
+        candidates=candidates,
         chosen_by=method,
         terms=model.terms,
         proven=bool(report.selection.proven(method)),
@@ -106,6 +110,9 @@ def _headline(report: Report) -> Headline:
         r2_nested=float(validation.r2_nested) if validation else None,
         rmse=float(validation.rmse) if validation else None,
         beats_chance=bool(report.chance.beats_chance) if report.chance.tested else None,
+        labels={
+            name: words[name] for name in (report.design.response, *candidates) if name in words
+        },
     )
 
 

@@ -57,7 +57,8 @@ def claim(
 
 def report_files(formats: Iterable[str], predicts: bool) -> list[str]:
     """The names of a report's files, which are known before the work is done."""
-    return [*(f"report.{name}" for name in formats), *["predictions.csv"] * predicts]
+    suffixes = ("R" if name == "r" else name for name in formats)
+    return [*(f"report.{suffix}" for suffix in suffixes), *["predictions.csv"] * predicts]
 
 
 class OutputFolder:

@@ -1,9 +1,11 @@
 """Users' text as names of files and folders: safe on every system, and never equal."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -56,3 +58,12 @@ def short_labels(paths: Sequence[Path]) -> list[str]:
 
 def _tails(parts: tuple[str, ...]) -> list[str]:
     return ["/".join(parts[-length:]) for length in range(1, len(parts) + 1)]
+
+
+def path_from(folder: Path, file: Path) -> str | None:
+    """The relative path that leads from the folder to the file. Windows has none between drives."""
+    with suppress(ValueError):
+        way = Path(os.path.relpath(file.parent.resolve() / file.name, folder.resolve()))
+        # Without the dot, a program might take ~a.csv for a home folder.
+        return way.as_posix() if way.parts[0] == ".." else f"./{way.as_posix()}"
+    return None

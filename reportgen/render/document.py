@@ -1,6 +1,7 @@
 """An analysis on its way out, as a page or as text."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 from reportgen.analysis import Analysis
 from reportgen.render.environment import render
@@ -9,11 +10,16 @@ from reportgen.render.pages import Medium, page
 from reportgen.render.record import to_json
 from reportgen.render.semantic import Attachments
 
+if TYPE_CHECKING:
+    from reportgen.render.scripts import ScriptData
+
 
 class Document:
     """Its body is worded once, and every format is made from that."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, data_path: str | None = None) -> None:
+        """`data_path` leads from the output folder to the data file, for the scripts to read."""
+        self.data_path = data_path
         self.analysis, self.settings = analysis, analysis.settings
         self.names = Names(analysis.design.labelled(analysis.labels), analysis.units)
         self.attachments = Attachments()
@@ -39,6 +45,17 @@ class Document:
 
     def text(self, template: str) -> str:
         return render(template, self.settings, self.names, analysis=self.analysis).strip()
+
+    def script(self, language: Literal["r", "py"]) -> dict[str, bytes]:
+        from reportgen.render.scripts import PYTHON, R, script_files
+
+        return script_files(self.analysis, self._script_data, R if language == "r" else PYTHON)
+
+    @cached_property
+    def _script_data(self) -> "ScriptData":
+        from reportgen.render.scripts import script_data
+
+        return script_data(self.analysis.design, self.data_path)
 
     def json(self) -> bytes:
         return to_json(self.analysis)

@@ -13,6 +13,8 @@ FORMATS: dict[str, Callable[["Document"], dict[str, bytes]]] = {
     "html": lambda document: {"report.html": document.html("screen").encode()},
     "pdf": lambda document: {"report.pdf": to_pdf(document.html("print"))},
     "json": lambda document: {"report.json": document.json()},
+    "r": lambda document: document.script("r"),
+    "py": lambda document: document.script("py"),
 }
 """Each gives its file, by the name that `report_files` expects, and any that go beside it."""
 
