@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.analysis.count_model import CountComparison
 from reportgen.analysis.new_rows import Forecast, Test
 from reportgen.config.report import Settings
 from reportgen.data import Design
 from reportgen.meaning import Meaning
 from reportgen.selection import findings
+from reportgen.selection.glm_prediction import GlmPredictor
 from reportgen.selection.methods import Selection
 from reportgen.selection.prediction import Predictor
 from reportgen.selection.resampling import Resampling, Stability, validation_of
@@ -60,9 +62,10 @@ class Analysis:
     claims: Claims
     effects: Effects
     meaning: Meaning
-    predictor: Predictor
+    predictor: Predictor | GlmPredictor
     resampling: Resampling | Undefined
     test: Test | None
+    count_comparison: CountComparison | None
     forecast: Forecast | None
 
     @property

@@ -3,87 +3,91 @@
 from dataclasses import replace
 from functools import partial
 
-from reportgen.analysis.checks import incomplete_rows, restatements
-from reportgen.analysis.new_rows import forecast, tested
+from reportgen.analysis.count_model import compared_with_counts
+from reportgen.analysis.glm import examine_glm, glm_of
+from reportgen.analysis.glm_rows import tested_glm
+from reportgen.analysis.inquiry import Inquiry
+from reportgen.analysis.least_squares import examine_least_squares
+from reportgen.analysis.new_rows import Test, forecast, tested
 from reportgen.analysis.record import Analysis, Correlations
 from reportgen.config.report import Settings
 from reportgen.data import Design, Table, find_column, make_design
 from reportgen.errors import ReportgenError
 from reportgen.meaning import interpret
 from reportgen.meaning.accuracy import compare_with_log, validated_rmse
-from reportgen.meaning.scales import scale_of
 from reportgen.selection import findings
 from reportgen.selection.chooser import Chooser, default_method
-from reportgen.selection.findings.fragility import one_row_terms
+from reportgen.selection.findings.misfit import Overdispersion
+from reportgen.selection.glm_prediction import GlmPredictor
 from reportgen.selection.methods import Selection, select
 from reportgen.selection.prediction import Predictor
 from reportgen.selection.resampling import Resampling, errors_of, resample, validation_of
 from reportgen.stats.collinearity import correlations, dependencies
-from reportgen.stats.diagnostics import diagnose, largest, refit_without
-from reportgen.stats.fit import Fit, Subset, Undefined
-from reportgen.stats.inference.claims import claims_about
-from reportgen.stats.inference.effects import Effects
-from reportgen.stats.inference.evidence import evidence_for
-from reportgen.stats.inference.likeness import likeness
+from reportgen.stats.criteria import CRITERIA
+from reportgen.stats.fit import Source, Subset, Undefined
+from reportgen.stats.glm.model import GlmModel, GlmRegression
 from reportgen.stats.limits import check_forced, space_for
-from reportgen.stats.model import Regression, describe
+from reportgen.stats.model import Regression
 from reportgen.stats.observations import Observations
 
 MOST_CORRELATED = 15
-RERUN_BUDGET_SHARE = 0.02
-"""Each repeat of the selection, without one row or one term, gets this share of the budget."""
 
 
 def run_analysis(
     table: Table, settings: Settings, test: Table | None = None, new: Table | None = None
 ) -> Analysis:
     design = make_design(table, settings)
-    if design.family != "normal":
-        raise ReportgenError("Reports are for least squares only.\nTake `family` out.")
-    regression, dependence = regression_of(design, settings.intercept), design.structure.dependence
+    linear, dependence = regression_of(design, settings.intercept), design.structure.dependence
+    regression = linear if design.family == "normal" else glm_of(linear, design.rows, design.family)
     source = regression.source
+    _check_criteria(settings, source, design.family)
     parents = tuple(term.parents for term in design.terms)
     spaces = partial(space_for, parents=parents, forced=design.forced, max_size=settings.max_size)
     space = spaces(source)
     check_forced(source, space)
     method = settings.choose or default_method(source, space, source.n - dependence.copy_count)
     chooser, budget = Chooser(method, settings.stepping_rule, spaces), settings.budget
-    selection = select(source, space, chooser.rule, settings.keep or _keep(source), budget, method)
-    model = describe(regression, _chosen(selection, method), settings.confidence)
-    diagnostics = diagnose(model.equation)
-    worst = largest(diagnostics.press_part, 1).tolist()
-
-    weighted, _ = source.residuals_and_leverages(model.fit.subset)
-    alike = likeness(dependence, regression.y, weighted)
-    evidence = evidence_for(source, dependence)
-    effects, fragile = Effects(model, evidence), one_row_terms(model, space)
-    claims = claims_about(model, space, evidence, effects, [each.term for each in fragile])
-    rerun = budget * RERUN_BUDGET_SHARE
-    cautions = (
-        *restatements(model, space, chooser, dependence, rerun),
-        *fragile,
-        *incomplete_rows(design, model),
-        *findings.cautions(selection, chooser, model, diagnostics, alike.effective_rows, rerun),
+    selection = select(
+        source, space, chooser.rule, settings.keep or _keep(linear.source), budget, method
     )
+    _check_choice(selection, method)
+    inquiry = Inquiry(settings, design, linear, selection, chooser)
+    if isinstance(regression, GlmRegression):
+        found = examine_glm(inquiry, regression)
+    else:
+        found = examine_least_squares(inquiry)
+    model, effective_rows = found.model, found.likeness.effective_rows
 
     resampling: Resampling | Undefined = Undefined("switched_off")
     if settings.resample:
         draws = (settings.subsamples, budget, settings.seed)
         resampling = resample(regression, dependence, selection, chooser, *draws)
     validation = validation_of(resampling)
-    errors = (
-        validation.errors if validation else partial(errors_of, model, dependence, settings.seed)
-    )
-    predictor = Predictor(model, dependence, alike.effective_rows, errors)
-    scale = scale_of(design)
-    meaning = interpret(design, effects, claims, scale)
-    if validation and isinstance(resampling, Resampling):
-        folds = (resampling.plan, validation, settings.seed)
+    predictor: Predictor | GlmPredictor
+    test_results: Test | None
+    if isinstance(model, GlmModel):
+        working = Predictor(model.working, dependence, effective_rows, lambda: None)
+        predictor = GlmPredictor(model, working)
+        test_results = tested_glm(design, selection, predictor, validation, test)
+    else:
+        errors = partial(errors_of, model, dependence, settings.seed)
+        predictor = Predictor(
+            model, dependence, effective_rows, validation.errors if validation else errors
+        )
+        test_results = tested(design, selection, predictor, validation, test)
+    meaning = interpret(design, found.effects, found.claims, effective_rows)
+    count_comparison = None
+    if regression is linear and validation and isinstance(resampling, Resampling):
+        folds, scale = (resampling.plan, validation, settings.seed), meaning.scale
         meaning = replace(
             meaning,
-            original_rmse=validated_rmse(scale, regression, validation) if scale.bends else None,
-            log_comparison=compare_with_log(scale, regression, dependence, chooser, *folds),
+            original_rmse=validated_rmse(scale, linear, validation) if scale.bends else None,
+            log_comparison=compare_with_log(scale, linear, dependence, chooser, *folds),
         )
+        count_comparison = compared_with_counts(inquiry, resampling.plan, validation)
+    # Overdispersion inflates every likelihood ratio, and so makes stories of noise too.
+    overdispersed = any(isinstance(caution, Overdispersion) for caution in found.cautions)
+    noise = overdispersed or not found.claims.chance.beats_chance
     return Analysis(
         settings=settings.model_copy(update={"choose": method}),
         data_name=table.name,
@@ -92,37 +96,29 @@ def run_analysis(
         design=design,
         labels=_by_own_name(settings.labels, table, design),
         units=_by_own_name(settings.units, table, design),
-        correlations=_correlations(source, design.response, model.fit.subset),
-        dependencies=() if space.saturated and source.full.df_res else dependencies(source),
+        correlations=_correlations(linear.source, design.response, model.fit.subset),
+        dependencies=() if space.saturated and source.full.df_res else dependencies(linear.source),
         selection=selection,
         scored=tuple(selection.table),
         compared=tuple(selection.compared()),
-        model=model,
-        diagnostics=diagnostics,
-        refit=refit_without(model.equation, worst[0]) if worst and model.fit.p else None,
-        disagreements=tuple(
-            findings.disagreements(selection, method, not claims.chance.beats_chance)
-        ),
-        cautions=cautions,
-        likeness=alike,
-        claims=claims,
-        effects=effects,
-        meaning=meaning,
+        **found._asdict(),
+        disagreements=tuple(findings.disagreements(selection, method, noise)),
         predictor=predictor,
         resampling=resampling,
-        test=tested(design, selection, predictor, validation, test),
+        test=test_results,
+        meaning=meaning,
+        count_comparison=count_comparison,
         forecast=forecast(design, predictor, new) if new else None,
     )
 
 
 def regression_of(design: Design, intercept: bool) -> Regression:
     rows = design.rows
-    assert rows.y is not None
     names = [term.name for term in design.terms]
     widths = [len(term.columns) for term in design.terms]
-    source = Observations.of(rows.x, rows.y, names, widths, rows.weights, intercept)
+    source = Observations.of(rows.x, rows.rates, names, widths, rows.weights, intercept)
     columns = tuple(column for term in design.terms for column in term.columns)
-    return Regression(source, rows.x, rows.y, rows.weights, columns)
+    return Regression(source, rows.x, rows.rates, rows.weights, columns)
 
 
 def _by_own_name(words: dict[str, str], table: Table, design: Design) -> dict[str, str]:
@@ -140,14 +136,22 @@ def _keep(source: Observations) -> int:
     return 3 if terms <= 10 else 2 if terms <= 16 else 1
 
 
-def _chosen(selection: Selection, method: str) -> Fit:
+def _check_criteria(settings: Settings, source: Source, family: str) -> None:
+    for key, name in (("rule", settings.rule), ("choose", settings.choose)):
+        if name in CRITERIA and name not in source.criteria:
+            raise ReportgenError(
+                f'{key} = "{name}" belongs to least squares, and this model is {family}.\n'
+                f'Use one of {", ".join(source.criteria)}, or set family = "normal".'
+            )
+
+
+def _check_choice(selection: Selection, method: str) -> None:
     if method not in selection.picks:
         source = selection.source
         raise ReportgenError(
             f'choose = "{method}" picks no model here, with {source.n} rows and {source.full.p} '
             'coefficients in the full model.\nSet choose = "bic": its report says why.'
         )
-    return selection.picks[method]
 
 
 def _correlations(source: Observations, response: str, chosen: Subset) -> Correlations:

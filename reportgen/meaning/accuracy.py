@@ -7,14 +7,12 @@ from typing import Literal
 import numpy as np
 
 from reportgen.meaning.scales import Scale
-from reportgen.progress import progress
-from reportgen.selection.chooser import Chooser, Pick
-from reportgen.selection.resampling import Plan
-from reportgen.selection.validation import CrossValidation, cross_validate
+from reportgen.selection.chooser import Chooser
+from reportgen.selection.resampling import Plan, on_the_same_folds
+from reportgen.selection.validation import CrossValidation
 from reportgen.stats.basis import Array
 from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Undefined
-from reportgen.stats.folds import Units
 from reportgen.stats.model import Regression
 from reportgen.stats.observations import Observations
 
@@ -70,14 +68,7 @@ def compare_with_log(
     y = values if logged else np.log(values)
     source = Observations.of(regression.x, y, whole.names, whole.widths, regression.weights)
     other = Regression(source, regression.x, y, regression.weights, regression.column_names)
-    units = Units(source, dependence, chooser.needs_rows, np.random.default_rng(seed))
-    with progress("Trying the other scale", plan.folds) as advance:
-
-        def choose(part: Observations) -> Pick | Undefined:
-            advance(1)
-            return chooser.choose(part, plan.budget_each)
-
-        repeated = cross_validate(other, dependence, units.folds(plan.folds), choose)
+    repeated = on_the_same_folds(other, dependence, chooser, plan, seed)
     if isinstance(repeated, Undefined):
         return None
     own = validated_rmse(scale, regression, validation)

@@ -12,12 +12,23 @@ Direction = Literal["rises", "falls", "unclear"]
 
 
 @dataclass(frozen=True)
+class MeanChange:
+    """This is the average probability, count or rate at the two ends of a comparison."""
+
+    before: float
+    after: float
+    change: Estimate
+
+
+@dataclass(frozen=True)
 class Comparison:
     """What goes with a move from one value or level to another, on the response's `Scale`."""
 
     start: float | str
     end: float | str
     change: Estimate
+    mean: MeanChange | None = None
+    """Only logistic and count models have it, since their `change` is relative."""
 
     @property
     def direction(self) -> Direction:

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import e, isfinite, log
+from math import e, expm1, inf, isfinite, log
 from typing import Literal
 
 import numpy as np
+from scipy.special import expit
 
 from reportgen.data import Design
 from reportgen.data.terms.expressions import Factor
@@ -25,9 +26,10 @@ class Scale:
 
     On a linear scale it is a difference. On a ratio scale it is a share: 0.1 is 10% more. On a
     curved one it is the difference in the original units, for a row whose prediction is typical.
+    On the scale of odds, the original units are probabilities and a change is a share of the odds.
     """
 
-    kind: Literal["linear", "ratio", "curved"]
+    kind: Literal["linear", "ratio", "odds", "curved"]
     measured: str
     """The name of what the original units measure."""
     inverse: Inverse = np.positive
@@ -50,6 +52,8 @@ class Scale:
     def change(self, difference: float) -> float:
         if self.kind == "linear":
             return difference
+        if self.kind == "odds":
+            return expm1(difference) if difference < 700 else inf
         before, after = self.original(self.typical + np.array([-0.5, 0.5]) * difference)
         with np.errstate(all="ignore"):
             return float(after / before - 1 if self.kind == "ratio" else after - before)
@@ -67,6 +71,10 @@ class Scale:
 def scale_of(design: Design) -> Scale:
     """A response that cannot be undone, or that is only in other units, is taken as it stands."""
     response, y = design.response_factor, np.asarray(design.rows.y)
+    if design.family == "binomial":
+        return Scale("odds", response.name, expit)
+    if design.family != "normal":
+        return Scale("ratio", response.name, np.exp)
     match response.tree:
         case ast.Call(ast.Name(name), [inner]) if name in _BASES and not _is_shifted(inner):
             rate = log(_BASES[name])

@@ -24,7 +24,7 @@ from reportgen.meaning.scales import Scale
 from reportgen.meaning.steps import UsualRange
 from reportgen.meaning.variables import ModelVariable
 from reportgen.stats.basis import Array
-from reportgen.stats.fit import Undefined, Value
+from reportgen.stats.fit import Undefined
 from reportgen.stats.inference.claims import Claims
 from reportgen.stats.inference.effects import Effects, Estimate
 
@@ -201,7 +201,7 @@ class Describer:
         contrasts = columns - variable.mean_columns()
         mean, residuals = self._mean_and_residuals
         estimates = self._estimates(contrasts)
-        values, lower, upper = mean + np.array([_figures(each) for each in estimates]).T
+        values, lower, upper = mean + np.array([each.figures for each in estimates]).T
         own = np.interp(variable.values, grid, contrasts[:, equation.columns] @ equation.slopes)
         return PartialEffect(
             grid,
@@ -228,11 +228,6 @@ class Describer:
             Estimate(value, found, found) if isinstance(found, Undefined) else found
             for value, found in zip(plain, self.effects.of_each(contrasts), strict=True)
         ]
-
-
-def _figures(estimate: Estimate) -> list[float]:
-    figures: list[Value] = [estimate.value, estimate.lower, estimate.upper]
-    return [np.nan if isinstance(figure, Undefined) else figure for figure in figures]
 
 
 def _is_straight(grid: Array, columns: Array) -> bool:

@@ -13,11 +13,13 @@ from math import comb
 import numpy as np
 
 from reportgen.stats.basis import Array, basis
-from reportgen.stats.fit import Subset
+from reportgen.stats.fit import Source, Subset
+from reportgen.stats.glm.model import GlmModel
 from reportgen.stats.observations import Observations
 
 EXACT_UP_TO = 10
 MOST_ORDERS = 400
+LIKELIHOOD_CELLS = 1e6
 FLOPS = 3e9
 """The shares may take this much arithmetic, or else what one order and its reverse take."""
 
@@ -35,7 +37,19 @@ def shares_of(source: Observations, terms_of: Sequence[Subset]) -> list[float]:
     return [max(0.0, share) for share in shares.tolist()]
 
 
-def _over_all_orders(source: Observations, terms_of: Sequence[Subset]) -> Array:
+def deviance_shares(model: GlmModel, terms_of: Sequence[Subset]) -> list[float]:
+    """The shares sum to that of the deviance explained.
+
+    Where fitting every set of variables would take long, the working regression divides it.
+    """
+    if terms_of and 2 ** len(terms_of) * (model.fit.n + 500) * model.fit.p <= LIKELIHOOD_CELLS:
+        shares = np.maximum(_over_all_orders(model.source, terms_of), 0)
+    else:
+        shares = np.array(shares_of(model.equation.regression.source, terms_of))
+    return list((shares * max(model.scores.r2, 0) / (shares.sum() or 1)).tolist())
+
+
+def _over_all_orders(source: Source, terms_of: Sequence[Subset]) -> Array:
     count, everything = len(terms_of), set().union(*terms_of)
     sets = np.arange(1 << count)
     present = (sets[:, None] >> np.arange(count)) & 1 == 1

@@ -10,8 +10,9 @@ import pandas as pd
 
 from reportgen.data import Design
 from reportgen.data.terms.expressions import Factor
-from reportgen.stats.basis import Array
+from reportgen.stats.basis import Array, Indices
 from reportgen.stats.fit import Subset
+from reportgen.stats.model import Equation
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,33 @@ class ModelVariable:
             own = slice(self._starts[term], self._starts[term + 1])
             found[:, own] = self.design.probe.mean_columns(term, given)
         return found
+
+    def rows_at(self, value: float, rows: Indices) -> Array:
+        """Give the design's columns for these rows, if each had this value of the variable."""
+        x = self.design.rows.x[rows]
+        for own, columns in self._row_columns(np.array([value]), rows):
+            x[:, own] = columns[0]
+        return x
+
+    def predictions_at(self, values: Array, rows: Indices, equation: Equation) -> Array:
+        """Give the equation's prediction for each of these rows, at each of the values."""
+        x, slopes = self.design.rows.x[rows], np.zeros(self._starts[-1])
+        slopes[equation.columns] = equation.slopes
+        found = np.tile(equation.predict(x), (len(values), 1))
+        for own, columns in self._row_columns(values, rows):
+            found += columns @ slopes[own] - x[:, own] @ slopes[own]
+        return found
+
+    def _row_columns(self, values: Array, rows: Indices) -> Iterator[tuple[slice, Array]]:
+        """Yield each term's columns by value and row, or by value alone if rows cannot differ."""
+        common = self.columns_at(values)[:, None]
+        for term in self.terms:
+            own = slice(self._starts[term], self._starts[term + 1])
+            if self.derived or self.design.terms[term].variables == (self.name,):
+                yield own, common[..., own]
+            else:
+                given = {self.name: self._as_column(values)}
+                yield own, self.design.probe.row_columns(term, given, rows)
 
     def mean_columns(self) -> Array:
         """The same columns, averaged over the rows as they are."""

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from reportgen.analysis import Analysis
+from reportgen.errors import ReportgenError
 from reportgen.render.environment import render
 from reportgen.render.names import Names
 from reportgen.render.pages import Medium, page
@@ -44,6 +45,8 @@ class Document:
         return page(self.body, self.attachments, self.settings, medium, self.title)
 
     def text(self, template: str) -> str:
+        if self.analysis.design.family != "normal":
+            raise ReportgenError("Pages are for least squares only.\nTake `family` out.")
         return render(template, self.settings, self.names, analysis=self.analysis).strip()
 
     def script(self, language: Literal["r", "py"]) -> dict[str, bytes]:

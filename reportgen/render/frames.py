@@ -8,11 +8,13 @@ import pandas as pd
 from reportgen.analysis import Analysis, Forecast
 from reportgen.data import Rows
 from reportgen.selection.stepping import Path
-from reportgen.stats.fit import Undefined
+from reportgen.stats.fit import Fit, Undefined
+from reportgen.stats.glm.source import GlmFit
 
 
 def coefficients(analysis: Analysis) -> pd.DataFrame:
-    return _frame(map(vars, analysis.model.coefficients)).set_index("name")
+    frame = _frame(map(vars, analysis.model.coefficients)).set_index("name")
+    return frame if analysis.design.family == "normal" else frame.rename(columns={"t": "z"})
 
 
 def choices(analysis: Analysis) -> pd.DataFrame:
@@ -28,9 +30,9 @@ def steps(analysis: Analysis) -> pd.DataFrame:
             "procedure": procedure,
             "action": step.action,
             "term": step.best.term,
-            "f": step.best.test.statistic,
+            "f" if analysis.design.family == "normal" else "chi_square": step.best.test.statistic,
             "p_value": step.best.test.p_value,
-            "ss_res": step.best.after.ss_res,
+            **_loss(step.best.after),
             "made": step.made,
         }
         for procedure, path in paths
@@ -39,13 +41,14 @@ def steps(analysis: Analysis) -> pd.DataFrame:
 
 
 def subsets(analysis: Analysis) -> pd.DataFrame:
+    glm = analysis.design.family != "normal"
     return _frame(
         {
             "terms": scores.fit.terms,
             "size": scores.fit.size,
             "p": scores.fit.p,
-            "ss_res": scores.fit.ss_res,
-            "ms_res": scores.ms_res,
+            **_loss(scores.fit),
+            **({"loo_deviance": scores.press} if glm else {"ms_res": scores.ms_res}),
             "r2": scores.r2,
             **scores.criteria,
             "r2_pred": scores.r2_pred,
@@ -61,6 +64,12 @@ def diagnostics(analysis: Analysis) -> pd.DataFrame:
 
 def predictions(forecast: Forecast) -> pd.DataFrame:
     return _by_row(forecast.rows, forecast.columns)
+
+
+def _loss(fit: Fit) -> dict[str, float]:
+    if isinstance(fit, GlmFit):
+        return {"deviance": fit.deviance, "log_likelihood": fit.log_likelihood}
+    return {"ss_res": fit.ss_res}
 
 
 def _by_row(rows: Rows, columns: Mapping[str, object]) -> pd.DataFrame:

@@ -14,6 +14,10 @@ from reportgen.render import outline
 from reportgen.search.results import Winner
 from reportgen.selection.stepping import Candidate, Path, Step
 from reportgen.stats.fit import Fit, NestedTest, Undefined
+from reportgen.stats.glm.model import GlmModel
+from reportgen.stats.glm.source import GlmFit
+from reportgen.stats.likelihood import LikelihoodRatioTest
+from reportgen.stats.model import INTERCEPT
 from reportgen.stats.scores import Scores
 from reportgen.version import VERSION
 
@@ -58,6 +62,7 @@ def record(analysis: Analysis) -> Json:
                 **(_plain(analysis.validation) or {}),
                 "beats_chance": analysis.chance.beats_chance if analysis.chance.tested else None,
                 "chance": analysis.chance,
+                "count_model": analysis.count_comparison,
                 "plan": None if isinstance(resampling, Undefined) else resampling.plan,
             },
             "stability": {"inclusion": None} if stability is None else stability,
@@ -107,7 +112,7 @@ def _path(path: Path | Undefined) -> Json:
     refused = [_step(step) for step in path.steps if not step.made]
     return {
         "terms": path.terms,
-        "ss_res": path.fit.ss_res,
+        **_loss(path.fit),
         "steps": [_step(step) for step in path.moves],
         "refused": refused.pop() if path.steps and not path.steps[-1].made else None,
         "checks": refused,
@@ -130,12 +135,20 @@ def _step(step: Step) -> Json:
 
 
 def _candidate(candidate: Candidate) -> Json:
-    after = {"ss_res": candidate.after.ss_res, "value": candidate.value}
+    after = {**_loss(candidate.after), "value": candidate.value}
     return {"term": candidate.term, **_test(candidate.test), **after}
+
+
+def _loss(fit: Fit) -> Json:
+    if isinstance(fit, GlmFit):
+        return {"deviance": fit.deviance, "log_likelihood": fit.log_likelihood, "theta": fit.theta}
+    return {"ss_res": fit.ss_res}
 
 
 def _test(test: NestedTest) -> Json:
     own = {"f": test.statistic, "df1": test.df1, "df2": test.larger.df_res}
+    if isinstance(test, LikelihoodRatioTest):
+        own = {"chi_square": test.statistic, "df": test.df1}
     return {**own, "gain": test.gain, "p_value": test.p_value, "log_p": test.log_p}
 
 
@@ -157,6 +170,8 @@ def _model(analysis: Analysis) -> Json:
     rows = slice(None) if n <= EVERY_ROW_UP_TO else listed
     return {
         **_plain(model.scores),
+        "family": analysis.design.family,
+        **(_glm(model, analysis) if isinstance(model, GlmModel) else {"sigma": model.sigma}),
         "chosen_by": analysis.method,
         "confirmed": claims.confirmed,
         "corrected_p_values": claims.p_values,
@@ -164,10 +179,9 @@ def _model(analysis: Analysis) -> Json:
         "effects": claims.coefficients,
         "coefficients": {c.name: c.estimate for c in model.coefficients},
         "standard_errors": {c.name: c.standard_error for c in model.coefficients},
-        "t": {c.name: c.t for c in model.coefficients},
+        "z" if isinstance(model, GlmModel) else "t": {c.name: c.t for c in model.coefficients},
         "p_values": {c.name: c.p_value for c in model.coefficients},
         "intervals": {c.name: (c.lower, c.upper) for c in model.coefficients},
-        "sigma": model.sigma,
         "anova": {
             "overall": model.overall,
             "terms": dict(zip(model.terms, map(_test, model.term_tests), strict=True)),
@@ -184,6 +198,21 @@ def _model(analysis: Analysis) -> Json:
 
 def _meaning(meaning: Meaning) -> Json:
     return {"scale": meaning.scale.kind, "measured": meaning.scale.measured, **_plain(meaning)}
+
+
+def _glm(model: GlmModel, analysis: Analysis) -> Json:
+    design, equation, outcomes = analysis.design, model.equation, analysis.design.outcomes
+    names = [model.regression.column_names[column] for column in equation.columns]
+    firth = {INTERCEPT: equation.constant} if model.intercept else {}
+    firth |= dict(zip(names, equation.slopes.tolist(), strict=True))
+    return {
+        "event": outcomes and outcomes.event,
+        "trials" if design.family == "binomial" else "exposure": design.size_column,
+        "dispersion": model.dispersion,
+        "converged": model.fit.converged,
+        "separated_by": model.separation and model.separation.terms,
+        "firth_coefficients": firth if model.bias_reduced else None,
+    }
 
 
 def _finding(finding: object, analysis: Analysis) -> Json:
@@ -216,11 +245,13 @@ def _plain(value: object) -> Any:
         case FilePath():
             return value.name
         case Fit():
-            return {"terms": list(value.terms), "p": value.p, "ss_res": value.ss_res}
+            return {"terms": list(value.terms), "p": value.p, **_plain(_loss(value))}
         case NestedTest():
             return _plain({**_test(value), "smaller": value.smaller, "larger": value.larger})
         case Scores():
             own = {"ms_res": value.ms_res, "r2": value.r2, "r2_pred": value.r2_pred}
+            if isinstance(value.fit, GlmFit):
+                own = {"r2": value.r2, "r2_pred": value.r2_pred, "loo_deviance": value.press}
             return _plain(value.fit) | _plain(own | value.criteria)
     assert is_dataclass(value)
     return {field.name: _plain(getattr(value, field.name)) for field in fields(value) if field.repr}

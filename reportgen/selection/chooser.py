@@ -11,7 +11,7 @@ from reportgen.selection.rule import Rule
 from reportgen.selection.stepping import PROCEDURES, run
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit, Undefined
-from reportgen.stats.observations import Observations
+from reportgen.stats.sources import DataSource
 from reportgen.stats.space import Space
 
 MANY_CANDIDATES = 20
@@ -19,7 +19,7 @@ ROWS_FOR_EACH = 3
 """So many candidates are many for the rows if they have fewer rows than this each."""
 
 
-def default_method(source: Observations, space: Space, distinct_rows: int) -> str:
+def default_method(source: DataSource, space: Space, distinct_rows: int) -> str:
     """BIC, or extended BIC where the candidates are so many that BIC would pick noise."""
     candidates = len(source.names) - len(space.forced)
     crowded = candidates >= MANY_CANDIDATES and distinct_rows < ROWS_FOR_EACH * candidates
@@ -38,7 +38,7 @@ class Pick(NamedTuple):
 class Chooser:
     method: str
     rule: Rule
-    space_for: Callable[[Observations], Space]
+    space_for: Callable[[DataSource], Space]
     """The cap on size depends on the number of rows."""
 
     @property
@@ -46,7 +46,7 @@ class Chooser:
         criterion = CRITERIA.get(self.rule.key if self.method in PROCEDURES else self.method)
         return criterion is not None and criterion.needs_rows
 
-    def choose(self, source: Observations, budget: float) -> Pick | Undefined:
+    def choose(self, source: DataSource, budget: float) -> Pick | Undefined:
         space = self.space_for(source)
         smallest = source.fit(space.forced)
         if smallest.df_res < 1:

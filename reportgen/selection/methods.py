@@ -9,10 +9,10 @@ from reportgen.search import search
 from reportgen.search.results import SearchResult, Winner
 from reportgen.selection.rule import Rule
 from reportgen.selection.stepping import PROCEDURES, Path, run
-from reportgen.stats.criteria import USUAL_CRITERIA
+from reportgen.stats.criteria import CRITERIA, USUAL_CRITERIA
 from reportgen.stats.fit import Fit, Source, Undefined
-from reportgen.stats.observations import Observations
 from reportgen.stats.scores import Scores, score
+from reportgen.stats.sources import DataSource
 from reportgen.stats.space import Space
 
 MOST_SIZES = 80
@@ -109,10 +109,11 @@ def all_paths(source: Source, space: Space, rule: Rule) -> dict[str, Path | Unde
 
 
 def select(
-    source: Observations, space: Space, rule: Rule, keep: int, budget: float, method: str = "bic"
+    source: DataSource, space: Space, rule: Rule, keep: int, budget: float, method: str = "bic"
 ) -> Selection:
     """`method` is the one that will choose the final model."""
-    criteria = [key for key in source.criteria if key in (*USUAL_CRITERIA, method, rule.key)]
+    usual = USUAL_CRITERIA if source.criteria is CRITERIA else tuple(source.criteria)
+    criteria = [key for key in source.criteria if key in (*usual, method, rule.key)]
     paths = all_paths(source, space, rule)
     starts = [path.fit.subset for path in paths.values() if isinstance(path, Path)]
     found = search(source, space, keep=keep, budget=budget, starts=starts, criteria=criteria)

@@ -64,7 +64,7 @@ class Predictor:
         predicted, h = equation.predict(x), equation.leverage(x)
         unit = model.t_critical * model.sigma
         nominal = unit * np.sqrt(h + 1 / weights)
-        mean = np.maximum(unit * np.sqrt(h), self._robust_margin(x))
+        mean = np.maximum(unit * np.sqrt(h), self.robust_margin(x))
         below = above = nominal
         if self._sizes:
             # The errors already hold the uncertainty of the fit at a typical row, but no more.
@@ -77,10 +77,13 @@ class Predictor:
             mean_upper=predicted + mean,
             lower=predicted - np.maximum(below, mean),
             upper=predicted + np.maximum(above, mean),
-            extrapolates=h > self._greatest_leverage * (1 + 1e-9),
+            extrapolates=self.extrapolates(x),
             nominal_lower=predicted - nominal,
             nominal_upper=predicted + nominal,
         )
+
+    def extrapolates(self, x: Array) -> np.typing.NDArray[np.bool_]:
+        return self.model.equation.leverage(x) > self._greatest_leverage * (1 + 1e-9)
 
     @cached_property
     def _sizes(self) -> ErrorSizes | None:
@@ -96,7 +99,7 @@ class Predictor:
     @cached_property
     def _typical_margin(self) -> float:
         x = self.model.equation.regression.x
-        return sqrt(np.mean(self._robust_margin(x[:: len(x) // 5000 + 1]) ** 2))
+        return sqrt(np.mean(self.robust_margin(x[:: len(x) // 5000 + 1]) ** 2))
 
     @cached_property
     def _jackknife(self) -> tuple[Array, float]:
@@ -117,7 +120,7 @@ class Predictor:
         t = float(stdtrit(df, (1 + self.model.confidence) / 2))
         return triangular(scores) * source.y_scale, t
 
-    def _robust_margin(self, x: Array) -> Array:
+    def robust_margin(self, x: Array) -> Array:
         root, t = self._jackknife
         return np.asarray(t * np.linalg.norm(self.model.equation.coordinates(x) @ root.T, axis=1))
 

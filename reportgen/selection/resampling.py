@@ -1,7 +1,7 @@
 """The whole selection repeated on parts of the data: cross-validation, and stability."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,16 +9,20 @@ import numpy as np
 from reportgen.progress import progress
 from reportgen.search.results import Winner
 from reportgen.selection.chooser import Chooser, Pick
+from reportgen.selection.glm_validation import cross_validate_glm
 from reportgen.selection.methods import Selection
 from reportgen.selection.stepping import Path
 from reportgen.selection.validation import CrossValidation, Errors, cross_validate
 from reportgen.stats.basis import Array
 from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Fit, Subset, Undefined
-from reportgen.stats.folds import Scheme, Units
+from reportgen.stats.folds import Fold, Scheme, Units
+from reportgen.stats.glm.families import Binomial
+from reportgen.stats.glm.model import GlmRegression
+from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.model import Model, Regression
-from reportgen.stats.observations import Observations
-from reportgen.stats.samples import Sample
+from reportgen.stats.samples import unseen
+from reportgen.stats.sources import AnySample, DataSource, slope_units
 
 LEAVE_ONE_OUT_UP_TO = 50
 FOLDS = 25
@@ -27,6 +31,8 @@ FEWEST_FOLDS = 10
 FEWEST_SUBSAMPLES = 30
 BUDGET_SHARE = 0.3
 """Resampling may spend this much of the search's budget over again."""
+NEWTON_PASSES = 20
+"""Fitting a sample by maximum likelihood costs about this many passes over its rows."""
 FLOPS_PER_UNIT = 1e7
 """This much dense arithmetic takes about as long as one unit of the search's work."""
 
@@ -83,7 +89,7 @@ class Resampling:
 
 
 def resample(
-    regression: Regression,
+    regression: Regression | GlmRegression,
     dependence: Dependence,
     selection: Selection,
     chooser: Chooser,
@@ -93,20 +99,52 @@ def resample(
 ) -> Resampling | Undefined:
     if dependence.too_few_groups:
         return Undefined("too_few_groups")
-    units = Units(regression.source, dependence, chooser.needs_rows, np.random.default_rng(seed))
+    source, rng = regression.source, np.random.default_rng(seed)
+    binomial = isinstance(source, GlmSource) and isinstance(source.family, Binomial)
+    strata = regression.rates if binomial and isinstance(regression, GlmRegression) else None
+    units = Units(source, dependence, chooser.needs_rows, rng, strata)
     plan = _plan(units, selection, chooser, subsamples, budget * BUDGET_SHARE)
     if isinstance(plan, Undefined):
         return plan
     with progress("Resampling", plan.folds + plan.subsamples) as advance:
 
-        def choose(source: Observations) -> Pick | Undefined:
+        def choose(source: DataSource) -> Pick | Undefined:
             advance(1)
             return chooser.choose(source, plan.budget_each)
 
-        validation = cross_validate(regression, dependence, units.folds(plan.folds), choose)
+        validation = _validate(regression, dependence, units.folds(plan.folds), choose)
         runs = ((part, choose(part.source)) for part in units.subsamples(plan.subsamples))
         stability = _stability(regression, chooser, selection.picks[chooser.method], runs)
     return Resampling(plan, validation, stability)
+
+
+def on_the_same_folds(
+    regression: Regression | GlmRegression,
+    dependence: Dependence,
+    chooser: Chooser,
+    plan: Plan,
+    seed: int,
+) -> CrossValidation | Undefined:
+    """Cross-validate another model's selection on the folds of a least-squares one's plan."""
+    units = Units(regression.source, dependence, chooser.needs_rows, np.random.default_rng(seed))
+    with progress("Trying another model", plan.folds) as advance:
+
+        def choose(source: DataSource) -> Pick | Undefined:
+            advance(1)
+            return chooser.choose(source, plan.budget_each)
+
+        return _validate(regression, dependence, units.folds(plan.folds), choose)
+
+
+def _validate(
+    regression: Regression | GlmRegression,
+    dependence: Dependence,
+    folds: Iterable[Fold],
+    choose: Callable[[DataSource], Pick | Undefined],
+) -> CrossValidation | Undefined:
+    if isinstance(regression, GlmRegression):
+        return cross_validate_glm(regression, dependence, folds, choose)
+    return cross_validate(regression, dependence, folds, choose)
 
 
 def validation_of(resampling: Resampling | Undefined) -> CrossValidation | None:
@@ -118,7 +156,7 @@ def errors_of(model: Model, dependence: Dependence, seed: int) -> Errors | None:
     """Cross-validate the chosen terms as given, for where the selection was not repeated."""
     regression = model.equation.regression
 
-    def refit(source: Observations) -> Pick | Undefined:
+    def refit(source: DataSource) -> Pick | Undefined:
         fit = source.fit(model.fit.subset)
         return Pick(fit, proven=True) if fit.df_res > 0 else Undefined("too_few_rows")
 
@@ -135,13 +173,15 @@ def _plan(
     units: Units, selection: Selection, chooser: Chooser, subsamples: int, budget: float
 ) -> Plan | Undefined:
     """Cut the folds first, then the subsamples, then the search within each."""
-    n, k = units.whole.n, units.whole.r.shape[1]
+    n, k = units.whole.n, units.whole.geometry.r.shape[1]
     if units.count < 5:
         return Undefined("too_few_rows")
     outcome = selection.outcomes[chooser.method]
     fixed = (2 * units.height + 20 * min(n, k)) * k * k / FLOPS_PER_UNIT
+    iterates = isinstance(units.whole, GlmSource)
+    fixed += iterates * NEWTON_PASSES * n * k * (k + 20) / FLOPS_PER_UNIT
     if isinstance(outcome, Path):
-        fixed += _stepping_work(outcome, units, chooser.needs_rows)
+        fixed += _stepping_work(outcome, units, chooser.needs_rows or iterates)
     fewest = FEWEST_FOLDS + min(subsamples, FEWEST_SUBSAMPLES)
     if fewest * fixed > 4 * budget:
         return Undefined("over_budget")
@@ -163,17 +203,17 @@ def _plan(
 
 
 def _stepping_work(path: Path, units: Units, needs_rows: bool) -> float:
-    k, rows = units.whole.r.shape[1], units.whole.n * needs_rows
+    k, rows = units.whole.geometry.r.shape[1], units.whole.n * needs_rows
     per_candidate = 3e5 + 10 * rows * k
     flops = sum(10 * k * k * step.before.p + step.tried * per_candidate for step in path.steps)
     return flops / FLOPS_PER_UNIT
 
 
 def _stability(
-    regression: Regression,
+    regression: Regression | GlmRegression,
     chooser: Chooser,
     chosen: Fit,
-    runs: Iterator[tuple[Sample, Pick | Undefined]],
+    runs: Iterator[tuple[AnySample, Pick | Undefined]],
 ) -> Stability | Undefined:
     source = regression.source
     picks, slopes, rows = [], [], []
@@ -195,22 +235,23 @@ def _stability(
     )
 
 
-def _comparable_slopes(part: Sample, subset: Subset) -> Array:
+def _comparable_slopes(part: AnySample, subset: Subset) -> Array:
     """A factor that lacks a level here gets NaN, since its coefficients mean something else."""
-    slopes = part.source.slopes(subset)
-    slopes[part.source.columns([term for term in subset if len(part.unseen(term))])] = np.nan
+    slopes, geometry = part.slopes(subset), part.source.geometry
+    slopes[geometry.columns([term for term in subset if len(unseen(geometry, term))])] = np.nan
     return slopes
 
 
-def _coefficient_ranges(regression: Regression, slopes: Array) -> tuple[CoefficientRange, ...]:
-    source = regression.source
+def _coefficient_ranges(
+    regression: Regression | GlmRegression, slopes: Array
+) -> tuple[CoefficientRange, ...]:
+    source, units = regression.source.geometry, slope_units(regression.source).tolist()
     ranges = []
-    for column, term in enumerate(source.owners(source.full.subset)):
+    for column, term in enumerate(source.owners(tuple(range(len(source.names))))):
         values = slopes[~np.isnan(slopes[:, column]), column]
         if 2 * len(values) >= len(slopes):
             low, median, high = np.quantile(values, [0.025, 0.5, 0.975]).tolist()
-            unit = source.y_scale / float(source.data.scale[column])
-            in_units = (low * unit, median * unit, high * unit)
+            in_units = (low * units[column], median * units[column], high * units[column])
             name = regression.column_names[column]
             ranges.append(CoefficientRange(name, source.names[term], in_units, (low, median, high)))
     return tuple(ranges)

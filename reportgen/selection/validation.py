@@ -1,6 +1,6 @@
 """Cross-validation: the errors on rows that neither the choice of terms nor the fit has seen."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from math import sqrt
 
@@ -12,7 +12,8 @@ from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Undefined
 from reportgen.stats.folds import Fold
 from reportgen.stats.model import Regression
-from reportgen.stats.observations import Observations
+from reportgen.stats.samples import Sample
+from reportgen.stats.sources import DataSource
 
 
 @dataclass(frozen=True)
@@ -46,27 +47,36 @@ class CrossValidation:
         return self.rmse_last_value is None or self.rmse < self.rmse_last_value
 
 
+def picks_in(
+    folds: Iterable[Fold], choose: Callable[[DataSource], Pick | Undefined]
+) -> Iterator[tuple[Fold, Pick | Undefined]]:
+    """An early forecast that has too few rows to choose a model from is passed over."""
+    for fold in folds:
+        if not isinstance(pick := choose(fold.trained.source), Undefined):
+            yield fold, pick
+        elif fold.past is None:
+            yield fold, Undefined("too_few_rows")
+
+
 def cross_validate(
     regression: Regression,
     dependence: Dependence,
     folds: Iterable[Fold],
-    choose: Callable[[Observations], Pick | Undefined],
+    choose: Callable[[DataSource], Pick | Undefined],
 ) -> CrossValidation | Undefined:
-    """An early forecast that has too few rows to choose a model from is passed over."""
     source = regression.source
     positions, errors, of_mean, of_last, unproven = [], [], [], [], 0
-    for trained, tested, past in folds:
-        if isinstance(pick := choose(trained.source), Undefined):
-            if past is None:
-                return Undefined("too_few_rows")
-            continue
+    for (trained, tested, past), pick in picks_in(folds, choose):
+        if isinstance(pick, Undefined):
+            return pick
+        assert isinstance(trained, Sample)
         positions.append(tested)
         errors.append(trained.errors(pick.fit.subset, tested))
         unproven += not pick.proven
         if past is not None:
             of_mean.append(trained.errors((), tested))
             of_last.append(
-                regression.y[tested] - _last_values(regression.y, dependence, past, tested)
+                regression.y[tested] - last_values(regression.y, dependence, past, tested)
             )
     if not sum(map(len, errors)):
         return Undefined("too_few_rows")
@@ -90,7 +100,7 @@ def cross_validate(
     )
 
 
-def _last_values(y: Array, dependence: Dependence, past: Indices, tested: Indices) -> Array:
+def last_values(y: Array, dependence: Dependence, past: Indices, tested: Indices) -> Array:
     """The response in the last past period of each tested row's group, or else the past's mean."""
     assert dependence.periods is not None
     groups = np.zeros(len(y), dtype=np.intp) if dependence.groups is None else dependence.groups

@@ -29,6 +29,7 @@ Reason = Literal[
     "switched_off",
     "over_budget",
     "separated",
+    "not_converged",
 ]
 
 
@@ -152,8 +153,9 @@ class Source(ABC):
         """Fit the subset with each of `terms` removed in turn."""
         return [self.fit(minus(subset, term)) for term in terms]
 
-    def r2(self, fit: Fit) -> float:
-        return 1 - fit.deviance / self.null.deviance
+    def r2(self, fit: Fit, deviance: float | None = None) -> float:
+        """Give the share explained by the fit, or by predictions from it with this deviance."""
+        return 1 - (fit.deviance if deviance is None else deviance) / self.null.deviance
 
     def press(self, subset: Subset) -> Value:
         """Sum each row's deviance under the fit to all the other rows."""

@@ -5,10 +5,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from reportgen.stats.basis import Indices
+from reportgen.stats.basis import Array, Indices
 from reportgen.stats.dependence import Dependence
 from reportgen.stats.observations import Observations
-from reportgen.stats.samples import Sample, reduced, sample, sample_of_blocks
+from reportgen.stats.samples import reduced, sample_of_blocks
+from reportgen.stats.sources import AnySample, DataSource, part_of
 
 BLOCKS = 30
 ROWS_FOR_BLOCKS = 3000
@@ -25,7 +26,7 @@ Scheme = Literal["rows", "groups", "forward", "groups_forward"]
 
 
 class Fold(NamedTuple):
-    trained: Sample
+    trained: AnySample
     tested: Indices
     past: Indices | None = None
     """For a forecast, all the rows that come before it."""
@@ -39,11 +40,13 @@ class Units:
 
     def __init__(
         self,
-        whole: Observations,
+        whole: DataSource,
         dependence: Dependence,
         needs_rows: bool,
         rng: np.random.Generator,
+        strata: Array | None = None,
     ) -> None:
+        """`strata` is each row's share of events, which every part should have as all rows do."""
         self.whole, self.dependence, self.rng = whole, dependence, rng
         large = whole.n > ROWS_FOR_BLOCKS and not needs_rows
         clusters = np.arange(whole.n) if dependence.clusters is None else dependence.clusters
@@ -53,7 +56,12 @@ class Units:
             self.of_row = (rng.permutation(int(self.of_row.max()) + 1) % BLOCKS)[self.of_row]
         self.count = int(self.of_row.max()) + 1
         self.sizes = np.bincount(self.of_row)
-        self.factors = [reduced(whole, self.positions([u])) for u in range(self.count * large)]
+        self.factors: list[Array] = []
+        if large and isinstance(whole, Observations):
+            self.factors = [reduced(whole, self.positions([unit])) for unit in range(self.count)]
+        self.eventful = None
+        if strata is not None and not dependence.serial:
+            self.eventful = np.bincount(self.of_row, strata) / self.sizes > strata.mean()
 
     @property
     def scheme(self) -> Scheme:
@@ -71,15 +79,19 @@ class Units:
         drawn[units] = True
         return np.flatnonzero(drawn[self.of_row])
 
-    def sample(self, units: Indices) -> Sample:
-        if not self.factors:
-            return sample(self.whole, self.positions(units))
+    def sample(self, units: Indices) -> AnySample:
+        if not (self.factors and isinstance(self.whole, Observations)):
+            return part_of(self.whole, self.positions(units))
         factors = [self.factors[unit] for unit in units]
         return sample_of_blocks(self.whole, factors, int(self.sizes[units].sum()))
 
-    def subsamples(self, count: int) -> Iterator[Sample]:
+    def subsamples(self, count: int) -> Iterator[AnySample]:
         size = round(SUBSAMPLE_SHARE * self.count)
-        return (self.sample(self.rng.permutation(self.count)[:size]) for _ in range(count))
+        for _ in range(count):
+            order, places = self._shuffled(), np.arange(size)
+            if self.eventful is not None:
+                places = ((places + self.rng.uniform()) * self.count / size).astype(np.intp)
+            yield self.sample(order[places])
 
     def fold_count(self, wanted: int) -> int:
         if self.scheme == "groups_forward":
@@ -90,10 +102,18 @@ class Units:
         if self.dependence.forward:
             yield from self._forecasts()
             return
-        fold = self.rng.permutation(self.count) % min(wanted, self.count)
+        order = self._shuffled()
+        fold = (order if self.eventful is None else np.argsort(order)) % min(wanted, self.count)
         for left_out in range(self.fold_count(wanted)):
             tested = self.positions(np.flatnonzero(fold == left_out))
             yield Fold(self.sample(np.flatnonzero(fold != left_out)), tested)
+
+    def _shuffled(self) -> Indices:
+        """List the units at random, but stratum by stratum."""
+        order = self.rng.permutation(self.count)
+        return (
+            order if self.eventful is None else order[self.eventful[order].argsort(kind="stable")]
+        )
 
     def _origins(self) -> list[range]:
         """The stretches that each forecast covers."""
@@ -114,7 +134,7 @@ class Units:
             for own in (fold == left_out for left_out in range(PANEL_FOLDS)):
                 if len(before := np.flatnonzero(past & ~own)) > 1:
                     tested = np.flatnonzero(next_up & own)
-                    yield Fold(sample(self.whole, before), tested, np.flatnonzero(past))
+                    yield Fold(part_of(self.whole, before), tested, np.flatnonzero(past))
 
 
 def _stretches(dependence: Dependence) -> Indices:

@@ -4,7 +4,7 @@ from math import ceil
 
 from reportgen.errors import ReportgenError
 from reportgen.stats.fit import Source, Subset
-from reportgen.stats.observations import Observations
+from reportgen.stats.sources import DataSource
 from reportgen.stats.space import Space
 
 FEWEST_TO_SATURATE = 8
@@ -34,7 +34,9 @@ def _rows_if_saturated(source: Source) -> int | None:
     few_repeats = full.deviance == 0 or 2 * full.df_res < full.p
     if not (few_repeats and FEWEST_TO_SATURATE <= full.p <= full.size + 1):
         return None
-    return full.p if isinstance(source, Observations) and source.distinct_rows() <= full.p else None
+    if isinstance(source, DataSource) and source.geometry.distinct_rows() <= full.p:
+        return full.p
+    return None
 
 
 def check_forced(source: Source, space: Space) -> None:

@@ -8,8 +8,7 @@ from scipy.special import stdtr, stdtrit
 
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.collinearity import Inflation, inflations
-from reportgen.stats.fit import Fit, Undefined, Value
-from reportgen.stats.ftest import FTest, f_test
+from reportgen.stats.fit import Fit, NestedTest, Undefined, Value
 from reportgen.stats.observations import Observations
 from reportgen.stats.scores import Scores, score
 
@@ -87,9 +86,9 @@ class Model:
     sigma: float
     confidence: float
     t_critical: float
-    overall: FTest
+    overall: NestedTest
     """This tests the model against the one with no terms."""
-    term_tests: tuple[FTest, ...]
+    term_tests: tuple[NestedTest, ...]
     """Each term is tested against the model without it."""
     inflations: tuple[Inflation, ...]
     aic_conventions: dict[str, Value]
@@ -143,8 +142,8 @@ def describe(regression: Regression, fit: Fit, confidence: float) -> Model:
         sigma=sigma,
         confidence=confidence,
         t_critical=t_critical,
-        overall=f_test(source.null, fit),
-        term_tests=tuple(f_test(smaller, fit) for smaller in reduced),
+        overall=source.test(source.null, fit),
+        term_tests=tuple(source.test(smaller, fit) for smaller in reduced),
         inflations=inflations(source, fit.subset),
         aic_conventions=_aic_conventions(scores.criteria["aic"], regression),
     )

@@ -66,6 +66,11 @@ class Observations(LeastSquares):
             data, triangular(data.rows), len(y), names, widths or [1] * len(names), intercept
         )
 
+    @property
+    def geometry(self) -> "Observations":
+        """Every source with rows has one of these, to answer for its columns and their ranks."""
+        return self
+
     def columns(self, subset: Sequence[int]) -> Indices:
         spans = (range(self.starts[term], self.starts[term + 1]) for term in subset)
         return np.array([column for span in spans for column in span], dtype=np.intp)

@@ -20,27 +20,33 @@ class Sample:
     means: Array
 
     def errors(self, subset: Subset, positions: Indices) -> Array:
-        """The weighted errors on other rows, on the scale on which the whole's SS_T is 1.
-
-        A level that the sample lacks is given its term's average effect.
-        """
+        """Give the weighted errors on other rows, on the scale on which the whole's SS_T is 1."""
         data, columns = self.whole.data, np.append(self.whole.columns(subset), -1)
         rows = data.rows[np.ix_(positions, columns)]
         rows -= np.outer(data.unit[positions], self.means[columns])
-        owner = self.whole.owners(subset)
-        for term in subset:
-            if len(unseen := self.unseen(term)):
-                own = np.flatnonzero(owner == term)
-                strange = np.abs(rows[:, own] @ unseen.T).max(axis=1) > 1e-8
-                rows[np.ix_(strange, own)] = 0
-        return np.asarray(rows[:, -1] - rows[:, :-1] @ self.source.slopes(subset)[columns[:-1]])
+        average_unseen_levels(self.source, subset, rows)
+        return np.asarray(rows[:, -1] - rows[:, :-1] @ self.slopes(subset)[columns[:-1]])
 
-    def unseen(self, term: int) -> Array:
-        """The directions in a term's columns along which the sample does not vary."""
-        if self.source.widths[term] == 1:
-            return np.empty((0, 1))
-        _, lengths, directions = np.linalg.svd(self.source.r[:, self.source.columns((term,))])
-        return directions[np.count_nonzero(lengths > RANK_TOLERANCE) :]
+    def slopes(self, subset: Subset) -> Array:
+        return self.source.slopes(subset)
+
+
+def unseen(source: Observations, term: int) -> Array:
+    """Find the directions in a term's columns along which the source's rows do not vary."""
+    if source.widths[term] == 1:
+        return np.empty((0, 1))
+    _, lengths, directions = np.linalg.svd(source.r[:, source.columns((term,))])
+    return directions[np.count_nonzero(lengths > RANK_TOLERANCE) :]
+
+
+def average_unseen_levels(source: Observations, subset: Subset, rows: Array) -> None:
+    """In these centred rows, give a level that the source lacks its term's average effect."""
+    owner = source.owners(subset)
+    for term in subset:
+        if len(directions := unseen(source, term)):
+            own = np.flatnonzero(owner == term)
+            strange = np.abs(rows[:, own] @ directions.T).max(axis=1) > 1e-8
+            rows[np.ix_(strange, own)] = 0
 
 
 def sample(whole: Observations, positions: Indices) -> Sample:

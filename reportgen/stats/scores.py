@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from reportgen.stats.criteria import predicted_r2
 from reportgen.stats.fit import Fit, Source, Undefined, Value
 
 
@@ -13,6 +12,8 @@ class Scores:
     r2: float
     criteria: dict[str, Value]
     """It has a value for each of the source's criteria."""
+    press: Value
+    """Outside least squares, this is the leave-one-out deviance."""
     r2_pred: Value
 
 
@@ -23,5 +24,6 @@ def score(fit: Fit, source: Source) -> Scores:
         ms_res=fit.ms_res if fit.df_res else Undefined("no_residual_df"),
         r2=source.r2(fit),
         criteria=criteria,
-        r2_pred=predicted_r2(source.press(fit.subset), source.null.deviance),
+        press=(press := source.press(fit.subset)),
+        r2_pred=press if isinstance(press, Undefined) else source.r2(fit, press),
     )

@@ -16,6 +16,7 @@ from reportgen.data.table import Table
 from reportgen.data.terms.candidates import lower_terms, name_of
 from reportgen.data.terms.expressions import Array, Factor, evaluate
 from reportgen.data.terms.gaps import MISSING, Fills
+from reportgen.data.terms.response import check_counts
 from reportgen.data.terms.sample import weights_of
 from reportgen.data.terms.values import Positions, evaluated, has_level, level_codes, numbers_of
 from reportgen.errors import ReportgenError
@@ -110,7 +111,12 @@ class Coding:
         for name in filter(None, (*self.response.variables, self.weights, self.size)):
             if name not in found and len(same := matches(name, spare)) == 1:
                 found[name] = same[0]
-        return self.rows(_renamed(table, found), np.arange(len(table.rows)), terms)
+        table = _renamed(table, found)
+        counted = self.settings.family not in (None, "normal")
+        if counted and all(name in table.frame for name in self.response.variables):
+            size = self.size if self.size in table.frame else None
+            check_counts(table, self.response, self.settings.family or "", size)
+        return self.rows(table, np.arange(len(table.rows)), terms)
 
     def columns(self, table: Table, rows: Positions, term: tuple[Factor, ...]) -> Iterator[Array]:
         values = {f: evaluated(table, f, rows) for f in term if not f.categorical}

@@ -1,6 +1,6 @@
 """What a term's columns would be on average, if some variables had given values in every row."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,16 +40,29 @@ class Probe:
 
     def mean_columns(self, term: int, given: Mapping[str, pd.Series]) -> Array:
         """One row for each of the given values, which are equally many for every variable."""
-        factors = self.coding.terms[term]
-        names = dict.fromkeys(name for factor in factors for name in factor.variables)
-        others, shares = self._patterns([name for name in names if name not in given])
-        count = len(next(iter(given.values())))
-        setting, pattern = np.divmod(np.arange(count * len(shares)), len(shares))
+        others, shares = self._patterns(self._other_variables(term, given))
+        return np.column_stack([column @ shares for column in self._crossed(term, given, others)])
+
+    def row_columns(self, term: int, given: Mapping[str, pd.Series], rows: Positions) -> Array:
+        """The same for each of the given values and each of these rows, with no averaging."""
+        others = self.table.frame[self._other_variables(term, given)].iloc[self.rows[rows]]
+        return np.stack(list(self._crossed(term, given, others)), axis=-1)
+
+    def _other_variables(self, term: int, given: Mapping[str, pd.Series]) -> list[str]:
+        names = (name for factor in self.coding.terms[term] for name in factor.variables)
+        return [name for name in dict.fromkeys(names) if name not in given]
+
+    def _crossed(
+        self, term: int, given: Mapping[str, pd.Series], others: pd.DataFrame
+    ) -> Iterator[Array]:
+        """Yield each of the term's columns, by given value and by row of `others`."""
+        count, patterns = len(next(iter(given.values()))), max(len(others), 1)
+        setting, pattern = np.divmod(np.arange(count * patterns), patterns)
         columns = {name: values.array[setting] for name, values in given.items()}
         columns |= {name: others[name].array[pattern] for name in others.columns}
         table = replace(self.table, frame=pd.DataFrame(columns), rows=setting + 1)
-        found = self.coding.columns(table, np.arange(len(setting)), factors)
-        return np.column_stack([column.reshape(count, -1) @ shares for column in found])
+        found = self.coding.columns(table, np.arange(len(setting)), self.coding.terms[term])
+        return (column.reshape(count, -1) for column in found)
 
     def _patterns(self, names: list[str]) -> tuple[pd.DataFrame, Array]:
         """The distinct values of these variables, and the share of the weight that each has."""

@@ -8,6 +8,7 @@ from reportgen.selection.findings.differences import Difference, Penalty, differ
 from reportgen.selection.findings.dropped import DroppedRows
 from reportgen.selection.findings.fragility import OneRow, Restatement
 from reportgen.selection.findings.influence import DecisiveRow, decisive_rows
+from reportgen.selection.findings.likelihood import FewEvents, NotConverged, Separated, WeightScale
 from reportgen.selection.findings.margins import (
     NearTie,
     NegativeCp,
@@ -16,6 +17,7 @@ from reportgen.selection.findings.margins import (
     negative_cp,
     overfitting,
 )
+from reportgen.selection.findings.misfit import Misfit
 from reportgen.selection.findings.overlap import Collinearity, Shift, collinearity, shifts
 from reportgen.selection.findings.residuals import Curvature, Outlier, UnequalVariance, patterns
 from reportgen.selection.findings.traps import StandIn, Together, stand_ins, together
@@ -37,6 +39,11 @@ Caution = (
     | NearTie
     | Overfitting
     | NegativeCp
+    | Separated
+    | NotConverged
+    | FewEvents
+    | WeightScale
+    | Misfit
 )
 
 

@@ -47,18 +47,22 @@ class DroppedRows:
 
 
 def dropped_rows(
-    model: Model, response: Array, x: Array, y: Array, weights: Array | None
+    model: Model, used: Array, dropped: Array, regained: int, refit: Model | None
 ) -> DroppedRows:
-    """`response` covers all the dropped rows; `x`, `y` and `weights`, those the model can use."""
-    used = model.equation.regression.y
-    return DroppedRows(
-        count=len(response),
-        mean_used=float(used.mean()),
-        mean_dropped=float(response.mean()),
-        response_differs=_means_differ(used, response),
-        regained=len(y),
-        changes=_changes(model, x, y, weights) if len(y) and model.fit.subset else (),
-    )
+    """`used` and `dropped` are responses. `refit` also has the dropped rows that it can use."""
+    means = float(used.mean()), float(dropped.mean())
+    changes = _changes(model, refit) if refit else ()
+    return DroppedRows(len(dropped), *means, _means_differ(used, dropped), regained, changes)
+
+
+def refit_with(model: Model, x: Array, y: Array, weights: Array | None) -> Model:
+    """Fit a least-squares model again, to its own rows and these."""
+    old, columns = model.equation.regression, model.equation.columns
+    both = None if old.weights is None or weights is None else np.append(old.weights, weights)
+    names = tuple(old.column_names[column] for column in columns)
+    x = np.vstack([old.x[:, columns], x[:, columns]])
+    regression = Regression.of(x, np.append(old.y, y), both, names, old.source.intercept)
+    return describe(regression, regression.source.full, model.confidence)
 
 
 def _means_differ(used: Array, dropped: Array) -> bool:
@@ -73,18 +77,12 @@ def _means_differ(used: Array, dropped: Array) -> bool:
     return bool(2 * stdtr(min(len(used), len(dropped)) - 1, -t) < LEVEL)
 
 
-def _changes(model: Model, x: Array, y: Array, weights: Array | None) -> tuple[Change, ...]:
+def _changes(model: Model, refit: Model) -> tuple[Change, ...]:
     """If the gaps are at random, a change's variance is the fall in the coefficient's (Hausman)."""
-    old, columns = model.equation.regression, model.equation.columns
-    both = None if old.weights is None or weights is None else np.append(old.weights, weights)
-    names = tuple(old.column_names[column] for column in columns)
-    x = np.vstack([old.x[:, columns], x[:, columns]])
-    regression = Regression.of(x, np.append(old.y, y), both, names, old.source.intercept)
-    refit = describe(regression, regression.source.full, model.confidence)
     before = {coefficient.name: coefficient for coefficient in model.coefficients}
-    bar = -ndtri(LEVEL / 2 / len(names))
+    bar = -ndtri(LEVEL / 2 / len(model.equation.columns))
     changes = []
-    for after in refit.coefficients[old.source.intercept :]:
+    for after in refit.coefficients[model.intercept :]:
         pair = (before[after.name], after)
         figures = [figure for c in pair for figure in (c.estimate, c.standard_error)]
         values = [figure for figure in figures if not isinstance(figure, Undefined)]

@@ -1,6 +1,6 @@
 """A result that rests on one thing: a single row, or a candidate that restates the response."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -8,7 +8,8 @@ from scipy.special import fdtrc
 
 from reportgen.stats.basis import Array
 from reportgen.stats.fit import Subset
-from reportgen.stats.model import Model
+from reportgen.stats.inference.claims import Claims
+from reportgen.stats.model import Model, Regression
 from reportgen.stats.observations import LEVERAGE_TOLERANCE
 from reportgen.stats.space import Space
 
@@ -37,6 +38,10 @@ class Restatement:
     confirmed: tuple[str, ...]
     beats_chance: bool
 
+    def with_rerun(self, model: Model, claims: Claims) -> "Restatement":
+        found = replace(self, chosen=model.terms, r2=model.scores.r2, confirmed=claims.confirmed)
+        return replace(found, beats_chance=claims.chance.beats_chance)
+
 
 @dataclass(frozen=True)
 class OneRow:
@@ -54,9 +59,11 @@ class OneRow:
     reverses: bool
 
 
-def restating_terms(model: Model, space: Space) -> list[tuple[int, float, bool]]:
+def restating_terms(
+    regression: Regression, chosen: Subset, space: Space
+) -> list[tuple[int, float, bool]]:
     """If one was chosen, list each such term, its correlation, and whether that is of ranks."""
-    regression, source = model.equation.regression, model.equation.regression.source
+    source = regression.source
     free = [term for term in source.full.subset if term not in space.forced]
     if source.n < FEWEST_ROWS or not source.intercept:
         return []
@@ -72,8 +79,8 @@ def restating_terms(model: Model, space: Space) -> list[tuple[int, float, bool]]
         elif source.widths[term] == 1 and linear > 0.1:
             r = float(_ranks(regression.x[every, column]) @ y)
             found += [(term, max(-1, min(1, r)), True)] if r * r >= RESTATES else []
-    found.sort(key=lambda each: (each[0] not in model.fit.subset, -abs(each[1])))
-    return found if found and found[0][0] in model.fit.subset else []
+    found.sort(key=lambda each: (each[0] not in chosen, -abs(each[1])))
+    return found if found and found[0][0] in chosen else []
 
 
 def _ranks(values: Array) -> Array:

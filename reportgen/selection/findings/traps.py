@@ -9,7 +9,7 @@ from reportgen.selection.methods import Selection
 from reportgen.selection.stepping import Path, Step
 from reportgen.stats.collinearity import correlation
 from reportgen.stats.fit import Fit, NestedTest, Subset, Undefined, minus, plus
-from reportgen.stats.observations import Observations
+from reportgen.stats.sources import DataSource
 
 MOST_STAND_INS = 3
 REDUNDANT_SHARE = 0.25
@@ -105,7 +105,7 @@ def _stand_in(
         beside = source.additions(plus(held, term), rest)
         gains = [a.deviance - b.deviance for a, b in zip(without, beside, strict=True)]
         mimics = plus(mimics, rest[gains.index(min(gains))])
-    r = correlation(source, term, mimics) if isinstance(source, Observations) else None
+    r = correlation(source.geometry, term, mimics) if isinstance(source, DataSource) else None
     if r is not None and abs(r) < ALIKE:
         return None
     picks = selection.picks

@@ -8,15 +8,20 @@ A converged fit leaves next to no residual on a row that d moves. So d lies in t
 other rows, which is nearly always empty. Where it is not, a linear programme decides.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.fit import Subset, minus
 from reportgen.stats.glm.newton import tolerance
-from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.standardise import triangular
+
+if TYPE_CHECKING:
+    from reportgen.stats.glm.source import GlmSource
 
 SUSPECT_MULTIPLE = 1e6
 """A row may be separated if its residual is within this multiple of the fit's tolerance."""

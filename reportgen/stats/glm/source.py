@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.stats.basis import Array, Indices
-from reportgen.stats.fit import Fit, Subset, minus, plus
+from reportgen.stats.fit import Fit, Subset, Value, minus, plus
 from reportgen.stats.glm.columns import PADDING, Batch, ModelColumns
 from reportgen.stats.glm.families import Family
 from reportgen.stats.glm.newton import Flags, Iterate, maximise
+from reportgen.stats.glm.working import leave_one_out_deviance
 from reportgen.stats.likelihood import MaximumLikelihood
 from reportgen.stats.observations import Observations
 
@@ -79,13 +80,16 @@ class GlmSource(MaximumLikelihood):
     def removals(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
         return [*self.fits([minus(subset, term) for term in terms], self.solution(subset))]
 
-    def r2(self, fit: Fit) -> float:
+    def r2(self, fit: Fit, deviance: float | None = None) -> float:
         """Give the share of the deviance explained, with both deviances at this model's θ."""
         if (theta := self.fit(fit.subset).theta) == np.inf and self.fit(()).theta == np.inf:
-            return super().r2(fit)
+            return super().r2(fit, deviance)
         eta = np.array([self.linear_predictor(fit.subset), self.linear_predictor(())])
         left, total = self.family.unit_deviances(eta, theta) @ self.family.weights
-        return float(1 - left / total)
+        return float(1 - (left if deviance is None else left + deviance - fit.deviance) / total)
+
+    def press(self, subset: Subset) -> Value:
+        return leave_one_out_deviance(self, subset)
 
     def solution(self, subset: Subset) -> Solution:
         self.fit(subset)

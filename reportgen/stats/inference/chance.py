@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reportgen.stats.fit import Fit, Source, Subset, minus, plus
-from reportgen.stats.ftest import FTest, f_test
+from reportgen.stats.fit import Fit, NestedTest, Source, Subset, minus, plus
+from reportgen.stats.ftest import f_test
 from reportgen.stats.inference.robust import Evidence, RobustFit
 from reportgen.stats.space import Space
 
@@ -26,11 +26,11 @@ class Chance:
 
     base: Fit
     """The model that the candidates are added to."""
-    joint: FTest | None
+    joint: NestedTest | None
     """The textbook's test of all candidates, which takes the rows to be independent and alike."""
     joint_p: float | None
     joint_level: float
-    single: FTest | None
+    single: NestedTest | None
     """The textbook's test of the strongest term."""
     single_p: float | None
     """The robust test's, times `tried`."""
@@ -41,11 +41,14 @@ class Chance:
     beats_chance: bool
 
 
-def against_chance(source: Source, space: Space, evidence: Sequence[Evidence]) -> Chance:
-    """Test the free terms beside the forced ones, or the forced ones if there are no others."""
+def base_of(source: Source, space: Space) -> Fit:
+    """Free terms are tested beside the forced ones, and forced ones if there are no others."""
     base = source.fit(space.forced)
-    if base.p == source.full.p:
-        base = source.null
+    return source.null if base.p == source.full.p else base
+
+
+def against_chance(source: Source, space: Space, evidence: Sequence[Evidence]) -> Chance:
+    base = base_of(source, space)
     tests = [(each, free) for each in evidence if (free := minus(each.terms, *base.subset))]
     joints = [
         next(each.full.p_values([free])) * len(tests)
@@ -63,10 +66,10 @@ def against_chance(source: Source, space: Space, evidence: Sequence[Evidence]) -
     outcomes = ((joint_p, joint_level), (single_p, single_level))
     return Chance(
         base=base,
-        joint=f_test(base, source.full) if source.full.df_res > 0 else None,
+        joint=source.test(base, source.full) if source.full.df_res > 0 else None,
         joint_p=joint_p,
         joint_level=joint_level,
-        single=f_test(base, source.fit(min(singles)[1])) if singles else None,
+        single=source.test(base, source.fit(min(singles)[1])) if singles else None,
         single_p=single_p,
         single_level=single_level,
         tried=tried,

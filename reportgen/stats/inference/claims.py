@@ -6,9 +6,8 @@ from typing import Literal
 
 from reportgen.stats.fit import Subset, Undefined
 from reportgen.stats.inference.chance import LEVEL, Chance, against_chance
-from reportgen.stats.inference.confirmation import confirm
+from reportgen.stats.inference.confirmation import Confirmation, confirm
 from reportgen.stats.inference.effects import Effects, Estimate
-from reportgen.stats.inference.evidence import is_wide
 from reportgen.stats.inference.robust import Evidence
 from reportgen.stats.model import Model
 from reportgen.stats.space import Space
@@ -46,11 +45,21 @@ def claims_about(
     effects: Effects,
     fragile: Collection[str] = (),
 ) -> Claims:
+    chance = against_chance(model.equation.regression.source, space, evidence)
+    return verdicts(chance, confirm(evidence, space, model.fit.subset), space, effects, fragile)
+
+
+def verdicts(
+    chance: Chance,
+    confirmation: Confirmation,
+    space: Space,
+    effects: Effects,
+    fragile: Collection[str],
+) -> Claims:
     """No verdict may contradict another, so a term is confirmed only if the candidates beat chance,
     it also stands out in the chosen model, and it is not among those that rest on one row."""
-    source, chosen = model.equation.regression.source, model.fit.subset
-    chance = against_chance(source, space, evidence)
-    p_values, sets = confirm(evidence, space, chosen)
+    source, chosen = effects.model.equation.regression.source, effects.model.fit.subset
+    p_values, sets, in_full_model = confirmation
     for fit in effects.fits:
         tested = [t for t in chosen if t in fit.evidence.terms and p_values[t] < LEVEL]
         families = [space.family(chosen, term) for term in tested]
@@ -65,6 +74,6 @@ def claims_about(
         confirmed=source.named(confirmed),
         interchangeable=tuple(map(source.named, sets)),
         coefficients=effects.coefficients(),
-        refitted=any(each.source is not source for each in evidence),
-        in_full_model=not any(is_wide(each.source) for each in evidence),
+        refitted=any(fit.evidence.source is not source for fit in effects.fits),
+        in_full_model=in_full_model,
     )

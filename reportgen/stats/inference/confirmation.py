@@ -1,7 +1,8 @@
 """Which of the chosen terms the data establish, allowing for their having been chosen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import log
+from typing import NamedTuple
 
 from reportgen.stats.collinearity import correlation
 from reportgen.stats.fit import Subset, minus, plus
@@ -18,10 +19,21 @@ MOST_SETS = 12
 RIVAL_LEVEL = 0.01
 
 
+class Confirmation(NamedTuple):
+    p_values: dict[int, float]
+    """Each chosen term's p-value is corrected for all the candidates."""
+    sets: list[Subset]
+    """Some term of each set matters."""
+    in_full_model: bool
+
+
 def confirm(
-    evidence: Sequence[Evidence], space: Space, chosen: Subset
-) -> tuple[dict[int, float], list[Subset]]:
-    """Each chosen term's corrected p-value, and the sets of which some term matters.
+    evidence: Sequence[Evidence],
+    space: Space,
+    chosen: Subset,
+    retest: Callable[[int, float], float] = lambda term, p_value: p_value,
+) -> Confirmation:
+    """Test each term, and let `retest` put a better p-value in place of the one found.
 
     A term is tested together with its own powers and interactions, since beside them its
     coefficient alone depends on where zero is.
@@ -32,7 +44,7 @@ def confirm(
         tested = [term for term in fit.evidence.terms if term in fit.subset]
         found = fit.p_values([space.family(fit.subset, term) for term in tested])
         raw |= dict.fromkeys(fit.evidence.terms, 1.0) | dict(zip(tested, found, strict=True))
-    corrected = _holm(raw)
+    corrected = _holm({term: retest(term, p_value) for term, p_value in raw.items()})
     sets: list[Subset] = []
     for fit in fits:
         if is_wide(fit.evidence.source):
@@ -44,7 +56,8 @@ def confirm(
             doubtful = [term for term in fit.evidence.terms if corrected[term] >= LEVEL]
             sets += _sets(fit, space, [t for t in chosen if t in doubtful], doubtful, len(raw))
     sets = [found for found in sets if not set(found).isdisjoint(chosen)]
-    return {term: corrected.get(term, 1.0) for term in chosen}, sets
+    in_full_model = not any(is_wide(each.source) for each in evidence)
+    return Confirmation({term: corrected.get(term, 1.0) for term in chosen}, sets, in_full_model)
 
 
 def _holm(p_values: dict[int, float]) -> dict[int, float]:

@@ -19,6 +19,11 @@ class Estimate:
     upper: Value
     """Undefined where one row or one group alone gives the value."""
 
+    @property
+    def figures(self) -> list[float]:
+        """List the value and the ends, with NaN for an end that does not exist."""
+        return [np.nan if isinstance(v, Undefined) else v for v in vars(self).values()]
+
 
 class Effects:
     """The chosen model, fitted again to each form of the data that can be tested."""

@@ -27,6 +27,8 @@ class Evidence:
     """None where each row is a cluster of its own."""
     terms: Subset
     """Those that it can test."""
+    least_variance: float = 0.0
+    """The errors' variance is taken to be at least this, on the scale of the source's rows."""
 
     @cached_property
     def by_size(self) -> list[Indices]:
@@ -62,6 +64,7 @@ class RobustFit:
         self.effects = source.basis(subset).q.T @ source.r[:, -1]
         e = source.data.rows[:, -1] - self.q @ self.effects
         self.variance = self.fit.ss_res / source.y_scale / source.y_scale / max(self.fit.df_res, 1)
+        self.variance = max(self.variance, evidence.least_variance)
         self.deleted, self.lone = _deleted(evidence, self.q, e)
 
     def p_values(self, sets: Sequence[Subset]) -> Iterator[float]:
@@ -80,7 +83,7 @@ class RobustFit:
         """
         lengths = np.linalg.norm(contrasts, axis=0)
         variances, df = np.zeros(len(lengths)), np.full(len(lengths), max(self.fit.df_res, 1.0))
-        if self.fit.ss_res == 0:
+        if self.variance == 0:
             return variances, df
         moving = np.flatnonzero(lengths)
         for some in np.array_split(moving, len(moving) * len(self.q) // CHUNK_CELLS + 1):
@@ -99,7 +102,7 @@ class RobustFit:
         """
         if self.fit.df_res < 1:
             return 1.0
-        if self.fit.ss_res == 0:
+        if self.variance == 0:
             return float(np.sum((span.T @ self.effects) ** 2) <= self.evidence.source.exact_below)
         if self.lone.size and span.size:
             overlap = span.T @ self.lone

@@ -1,0 +1,55 @@
+"""Firth's bias-reduced estimates, which are finite even where the data are separated.
+
+They are the usual ones for data with half of each row's leverage added to its events and, in a
+binomial model, to its other outcomes too.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.stats.basis import Array
+from reportgen.stats.fit import Subset
+from reportgen.stats.glm.families import Binomial
+from reportgen.stats.glm.separation import separated_rows
+from reportgen.stats.glm.source import GlmSource
+from reportgen.stats.glm.working import Working, leverages, model_columns, working
+
+MOST_ITERATIONS = 300
+LONGEST_STEP = 2.0
+"""A step changes the linear predictor by at most this much, as a weighted root mean square."""
+
+
+class FiniteFit(NamedTuple):
+    coefficients: Array
+    """These are the constant and every column's slope, in the data's units."""
+    at: Working
+    bias_reduced: bool
+
+
+def finite_fit(source: GlmSource, subset: Subset, precision: float = 1e-9) -> FiniteFit:
+    """Give the maximum of the likelihood or, where none was reached, Firth's fit."""
+    fit = source.fit(subset)
+    if fit.converged and not len(separated_rows(source, subset)):
+        at = working(source.family, source.linear_predictor(subset), fit.theta)
+        return FiniteFit(source.coefficients(subset), at, bias_reduced=False)
+    return firth(source, subset, precision)
+
+
+def firth(source: GlmSource, subset: Subset, precision: float = 1e-9) -> FiniteFit:
+    family, theta = source.family, source.fit(subset).theta
+    x, positions = model_columns(source, subset)
+    coefficients = source.cold.coefficients.copy()
+    for _ in range(MOST_ITERATIONS):
+        at = working(family, x @ coefficients[positions] + family.offset, theta)
+        h, added_trials = leverages(x, at.weights), np.zeros(len(x))
+        pull = h / 2
+        if isinstance(family, Binomial):
+            pull, added_trials = h * (0.5 - family.mean(at.eta)), h / family.weights / family.trials
+        at = at._replace(residuals=at.residuals + pull / at.weights)
+        root = np.sqrt(at.weights * (1 + added_trials))
+        step = np.linalg.lstsq(x * root[:, None], at.weights * at.residuals / root)[0]
+        if (length := float(np.sqrt(np.average((x @ step) ** 2, weights=root**2)))) < precision:
+            break
+        coefficients[positions] += step * min(1, LONGEST_STEP / length)
+    return FiniteFit(source.design.in_units(coefficients), at, bias_reduced=True)

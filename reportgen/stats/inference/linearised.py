@@ -1,0 +1,63 @@
+"""Claims about a generalised linear model, from the least-squares problems that stand for it.
+
+Linearising at a model that lacks a term turns the robust test of that term into a score test. It
+holds under overdispersion, and keeps its power where Wald's test loses it: near separation.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from reportgen.stats.dependence import Dependence
+from reportgen.stats.fit import Subset, minus
+from reportgen.stats.glm.firth import finite_fit
+from reportgen.stats.glm.model import GlmModel
+from reportgen.stats.inference.chance import against_chance, base_of
+from reportgen.stats.inference.claims import Claims, verdicts
+from reportgen.stats.inference.confirmation import confirm
+from reportgen.stats.inference.effects import Effects
+from reportgen.stats.inference.evidence import evidence_for, is_wide
+from reportgen.stats.inference.robust import Evidence
+from reportgen.stats.observations import Observations
+from reportgen.stats.space import Space
+
+BEYOND_DOUBT = 1e-7
+"""Wald's test errs on the safe side, so a term with a p-value below this needs no other."""
+
+
+def glm_effects(model: GlmModel, dependence: Dependence) -> Effects:
+    return Effects(model, _evidence(model.equation.regression.source, dependence))
+
+
+def glm_claims(
+    model: GlmModel,
+    space: Space,
+    dependence: Dependence,
+    effects: Effects,
+    fragile: Collection[str] = (),
+) -> Claims:
+    source, chosen = model.source, model.fit.subset
+
+    def evidence_at(subset: Subset) -> list[Evidence]:
+        return _evidence(model.regression.linearised(finite_fit(source, subset)).source, dependence)
+
+    def score_test(term: int, wald: float) -> float:
+        if term not in chosen or wald < BEYOND_DOUBT:
+            return wald
+        tested = [space.family(source.full.subset, term)]
+        evidence = evidence_at(minus(chosen, *space.family(chosen, term)))
+        return next((next(e.full.p_values(tested)) for e in evidence if term in e.terms), wald)
+
+    at_base = evidence_at(base_of(source, space).subset)
+    at_chosen = [fit.evidence for fit in effects.fits]
+    if any(is_wide(each.source) for each in at_chosen):
+        confirmation = confirm(at_base, space, chosen)
+    else:
+        confirmation = confirm(at_chosen, space, chosen, score_test)
+    claims = verdicts(against_chance(source, space, at_base), confirmation, space, effects, fragile)
+    return replace(claims, refitted=claims.refitted or model.bias_reduced)
+
+
+def _evidence(working: Observations, dependence: Dependence) -> list[Evidence]:
+    """The rows may vary more than the family says, but are never taken to vary less."""
+    least = working.y_scale**-2
+    return [replace(each, least_variance=least) for each in evidence_for(working, dependence)]
