@@ -27,7 +27,7 @@ format_option = click.option(
     "--format",
     "formats",
     metavar="LIST",
-    help="Some of html,pdf,json,r,py.  [default: html,pdf,json]",
+    help="Some of html,pdf,json,docx,tex,md,r,py.  [default: html,pdf,json]",
 )
 force_option = click.option(
     "--force", is_flag=True, help="Replace files that reportgen did not write, or that you changed."

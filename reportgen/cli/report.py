@@ -64,4 +64,6 @@ def report(source: Path, out: Path, formats: str | None, force: bool, **options:
         folder.check("report", report_files(names, settings.predict is not None))
         analysis = analyze_with(settings)
         written = write_report(analysis, folder, names)
-    click.echo(f"{analysis!r}\nWrote {', '.join(map(str, written))}")
+    # A folder of figures is named once.
+    shown = dict.fromkeys(path if path.parent == out else path.parent for path in written)
+    click.echo(f"{analysis!r}\nWrote {', '.join(map(str, shown))}")

@@ -12,6 +12,7 @@ from reportgen.render.record import to_json
 from reportgen.render.semantic import Attachments
 
 if TYPE_CHECKING:
+    from reportgen.render.export.manuscript import Manuscript
     from reportgen.render.scripts import ScriptData
 
 
@@ -40,6 +41,12 @@ class Document:
             return render(
                 "report/report.html", self.settings, self.names, title=self.title, **context
             )
+
+    @cached_property
+    def manuscript(self) -> "Manuscript":
+        from reportgen.render.export.manuscript import Manuscript
+
+        return Manuscript(self.body, self.attachments, self.settings, self.title, "report")
 
     def html(self, medium: Medium) -> str:
         return page(self.body, self.attachments, self.settings, medium, self.title)

@@ -73,6 +73,16 @@ def _rule(family: str, style: str, woff: bytes) -> str:
     )
 
 
+def unpacked(woff: bytes) -> bytes:
+    """Give the TrueType font that a WOFF file holds, with no new date stamped on it."""
+    from fontTools.ttLib import TTFont
+
+    font = TTFont(BytesIO(woff), recalcTimestamp=False)
+    font.flavor = font.flavorData = None
+    font.save(out := BytesIO())
+    return out.getvalue()
+
+
 def _extra_font(path: Path, characters: frozenset[str]) -> bytes:
     """Keep only the glyphs that the page needs, since a Chinese font runs to many megabytes."""
     from fontTools import subset

@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING
 
 from reportgen.errors import WrongUsage, nearest
+from reportgen.render.export import EXPORTS, export
+from reportgen.render.export.pandoc import find_pandoc
 from reportgen.render.pdf import check_libraries, to_pdf
 
 if TYPE_CHECKING:
@@ -13,6 +15,9 @@ FORMATS: dict[str, Callable[["Document"], dict[str, bytes]]] = {
     "html": lambda document: {"report.html": document.html("screen").encode()},
     "pdf": lambda document: {"report.pdf": to_pdf(document.html("print"))},
     "json": lambda document: {"report.json": document.json()},
+    "docx": lambda document: export(document.manuscript, "docx"),
+    "tex": lambda document: export(document.manuscript, "tex"),
+    "md": lambda document: export(document.manuscript, "md"),
     "r": lambda document: document.script("r"),
     "py": lambda document: document.script("py"),
 }
@@ -36,7 +41,9 @@ def format_names(
 def checked_formats(
     formats: str | Iterable[str] | None, known: Collection[str] = FORMATS
 ) -> tuple[str, ...]:
-    """Read the names, and fail now, before any long work, if a PDF cannot be made."""
+    """Read the names, and fail now, before any long work, if a format cannot be made."""
     if "pdf" in (names := format_names(formats, known)):
         check_libraries()
+    if set(names) & set(EXPORTS):
+        find_pandoc()
     return names

@@ -10,13 +10,13 @@ import re
 import threading
 from base64 import b64decode
 from functools import lru_cache
-from io import BytesIO
 
-from fontTools.ttLib import TTFont
 from weasyprint import CSS
 from weasyprint.css.counters import CounterStyle
 from weasyprint.text.fonts import FontConfiguration
 from weasyprint.urls import URLFetcher, URLFetcherResponse
+
+from reportgen.render.fonts import unpacked
 
 _FONT_URL = re.compile(r"data:font/woff;base64,([A-Za-z0-9+/=]*)")
 
@@ -40,7 +40,7 @@ def _load(css: str, owner: tuple[int, int]) -> dict[str, object]:
     class Fetcher(URLFetcher):  # type: ignore[misc]
         def fetch(self, url: str, headers: object = None) -> URLFetcherResponse:
             if url in fonts:
-                return URLFetcherResponse(url, _unpacked(b64decode(fonts[url])))
+                return URLFetcherResponse(url, unpacked(b64decode(fonts[url])))
             return super().fetch(url, headers)
 
     shared = {"font_config": FontConfiguration(), "counter_style": CounterStyle()}
@@ -51,10 +51,3 @@ def _load(css: str, owner: tuple[int, int]) -> dict[str, object]:
 
 # A font configuration removes its temporary files only when it is let go.
 atexit.register(_load.cache_clear)
-
-
-def _unpacked(woff: bytes) -> bytes:
-    font = TTFont(BytesIO(woff), recalcTimestamp=False)
-    font.flavor = font.flavorData = None
-    font.save(out := BytesIO())
-    return out.getvalue()

@@ -1,6 +1,7 @@
 """LaTeX to latex2mathml's tree, refusing by name whatever the layout cannot honour."""
 
 import re
+from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
 from latex2mathml import commands
@@ -74,6 +75,7 @@ _IN_TEXT = {
     **{command.strip(): sign for sign, command in _ESCAPES.items()},
     **{r"\{": "{", r"\}": "}", "\\ ": " ", r"\,": " ", "~": " ", "{": "", "}": ""},
 }
+_IN_TEXT_PIECE = re.compile(r"(\\[a-zA-Z]+) ?|\\?.", re.DOTALL)
 _TEXT = r"\\(?:text(?:rm|bf|it|sf|tt|normal|up)?|emph|mbox|tag)"
 _PIECE = re.compile(
     rf"(?P<text>{_TEXT})\s*\{{(?P<words>(?:\\.|[^\\{{}}]|\{{(?:\\.|[^\\{{}}])*\}})*+)\}}"
@@ -87,6 +89,24 @@ _PIECE = re.compile(
 def literal(text: str) -> str:
     """LaTeX that sets any text verbatim and upright."""
     return r"\text{" + "".join(_ESCAPES.get(sign, sign) for sign in text) + "}"
+
+
+def replace_texts(latex: str, replacement: Callable[[str, str], str]) -> str:
+    """Replace each \\text{…} and its kin, given its command and the words that it sets."""
+
+    def plain(words: str) -> str:
+        return _IN_TEXT_PIECE.sub(lambda at: _IN_TEXT.get(at[1] or at[0], at[0]), words)
+
+    def replace(piece: re.Match[str]) -> str:
+        if not piece["text"]:
+            return piece[0]
+        parts = [
+            replace_texts(part, replacement) if at % 2 else replacement(piece["text"], plain(part))
+            for at, part in enumerate(re.split(r"(?<!\\)\$", piece["words"]))
+        ]
+        return "{" + " ".join(parts) + "}" if parts[1:] else parts[0]
+
+    return _PIECE.sub(replace, latex)
 
 
 def parse(latex: str) -> Element:
@@ -161,7 +181,7 @@ def _text(command: str, words: str) -> str:
         return "".join(f"&#x{ord(sign):X};" for sign in _IN_TEXT.get(found, found))
 
     def spelt(part: str) -> str:
-        references = re.sub(r"(\\[a-zA-Z]+) ?|\\?.", reference, part, flags=re.DOTALL)
+        references = _IN_TEXT_PIECE.sub(reference, part)
         return f"{command}{{{references}}}"
 
     parts = re.split(r"(?<!\\)\$", words)

@@ -39,6 +39,8 @@ _METADATA = dict.fromkeys(["Date", "Creator", "Format", "Type"])
 class Plot:
     svg: str
     wide: bool
+    figure: Figure
+    """Other formats than SVG are drawn from this."""
 
     @property
     def url(self) -> str:
@@ -90,7 +92,7 @@ def finish(axes: Axes) -> Plot:
     if axes.axison:
         draw_scales(axes)
     FigureCanvasSVG(figure).print_svg(out, metadata=_METADATA)  # type: ignore[no-untyped-call]
-    return Plot(tidy(out.getvalue()), wide=figure.get_figwidth() > HALF)
+    return Plot(tidy(out.getvalue()), bool(figure.get_figwidth() > HALF), figure)
 
 
 def clipped(name: str, most: int = LONGEST_NAME) -> str:

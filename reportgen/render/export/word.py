@@ -1,0 +1,183 @@
+"""Word, with native equations and tables, numbered by fields, and styled by name."""
+
+import re
+from html import escape
+from io import BytesIO
+from itertools import count
+from string import punctuation
+from xml.etree.ElementTree import Element
+from zipfile import ZipFile
+
+from reportgen.render.environment import render
+from reportgen.render.export.formulas import standard
+from reportgen.render.export.grids import PAGE_LETTERS, CellGrid, GridLine
+from reportgen.render.export.manuscript import Manuscript, classes, readable
+from reportgen.render.export.pandoc import convert, equation, raw
+from reportgen.render.export.word_styles import reference_document, tint, zipped
+from reportgen.render.export.writer import Writer
+
+TEXT_TWIPS = 9600
+"""The columns of a table are shares of the page, but Word also wants a first guess at them."""
+
+SIDE_BY_SIDE = 6.1
+"""Two plots take this many inches, so that they share a line between margins of an inch."""
+
+_STYLES = {"asked": "Question", "course": "Course", "student": "Student", "subtitle": "Subtitle"}
+_CELL_STYLES = {"left": "Table Text", "center": "Table Mark", "right": "Table Number"}
+_SIZES = {"small": "", "smaller": " Small", "smallest": " Tiny"}
+_GAP = '<w:p><w:pPr><w:pStyle w:val="AfterTable"/></w:pPr></w:p>'
+_KEEP = "<w:keepNext/>"
+_STAND_INS = {ord(sign): chr(0xFDD0 + at) for at, sign in enumerate(punctuation)}
+"""pandoc would curl the quotes in an equation's text, so punctuation passes through in disguise."""
+
+
+class WordWriter(Writer):
+    FIGURE_SUFFIX = "png"
+
+    def __init__(self, manuscript: Manuscript) -> None:
+        super().__init__(manuscript)
+        self.bookmarks = dict(zip(self.labels, count(100_001), strict=False))
+
+    def files(self) -> dict[str, bytes]:
+        look, html = self.manuscript.look, self.inside(self.manuscript.root)
+        files = self.figures | {"reference.docx": reference_document(look)}
+        made = convert(html, "docx", "--reference-doc=reference.docx", files=files)
+        with ZipFile(BytesIO(made)) as archive:
+            parts = {name: archive.read(name) for name in archive.namelist()}
+        parts["word/document.xml"] = _mended(parts["word/document.xml"].decode()).encode()
+        about = {"title": readable(self.manuscript.title), "author": readable(look.author or "")}
+        parts["docProps/core.xml"] = render(
+            "export/word/properties.xml", look, None, **about
+        ).encode()
+        return {f"{self.manuscript.stem}.docx": zipped(parts)}
+
+    def formula(self, tex: str, display: bool) -> str:
+        # LibreOffice ignores \mathrm and wide spaces, but it honours text.
+        tex = re.sub(r"\\mathrm\{([A-Za-z]+)\}", r"{\\text{\1}}", tex)
+        tex = standard(tex, lambda words: words.translate(_STAND_INS), _sign, wrap=display)
+        return equation(tex, display) if tex else ""
+
+    def symbol(self, element: Element) -> str:
+        """A lone symbol is italic text, which is easier to edit than an equation."""
+        return f"<i>{self.text(element.text or '')}</i>" + "".join(
+            self.write(child) + self.text(child.tail or "") for child in element
+        )
+
+    def heading(self, element: Element, level: int) -> str:
+        if level == 0:
+            return _styled("Title", self.inside(element))
+        is_numbered = element in self.manuscript.numbers
+        number = (
+            self._number(element, "Section") + "\u2002" if is_numbered else self.anchor(element)
+        )
+        return f"<h{level}>{number}{self.inside(element)}</h{level}>"
+
+    def table(self, grid: CellGrid) -> str:
+        """pandoc's own tables have no shading, and break anywhere."""
+        is_narrow = grid.caption is None and grid.fits
+        whole = min(1.0, 1.3 * sum(grid.natural) / PAGE_LETTERS[grid.size]) if is_narrow else 1.0
+        columns = (f'<w:gridCol w:w="{round(TEXT_TWIPS * whole * s)}"/>' for s in grid.shares)
+        opening = (
+            '<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/>'
+            f'<w:tblW w:w="{round(5000 * whole)}" w:type="pct"/><w:tblLayout w:type="fixed"/>'
+            '<w:tblLook w:val="0620" w:firstRow="1" w:noHBand="1" w:noVBand="1"/></w:tblPr>'
+            f"<w:tblGrid>{''.join(columns)}</w:tblGrid>"
+        )
+        rows = "".join(self._row(grid, line) for line in grid.lines)
+        caption = self._caption(grid.table, grid.caption, "Table Caption")
+        return caption + _raw_block(opening) + rows + _raw_block("</w:tbl>" + _GAP)
+
+    def figure(self, element: Element, images: list[tuple[str, Element]]) -> str:
+        scale = min(1.0, SIDE_BY_SIDE / sum(self.inches(i) for _, i in images)) if images[1:] else 1
+        tags = (
+            f'<img src="{name}" alt="{escape(i.get("alt", ""))}" '
+            f'width="{max(scale, 0.9) * self.inches(i):.2f}in">'
+            for name, i in images
+        )
+        caption = self._caption(element, element.find("figcaption"), "Image Caption")
+        return _styled("Figure", " ".join(tags)) + caption
+
+    def set_apart(self, role: str, html: str) -> str:
+        return f'<div data-custom-style="{_STYLES.get(role, role.title())}">{html}</div>'
+
+    def anchor(self, target: Element, inside: str = "") -> str:
+        if not (number := self.bookmarks.get(target)):
+            return inside
+        start = f'<w:bookmarkStart w:id="{number}" w:name="_Ref{number}"/>'
+        return _raw(start) + inside + _raw(f'<w:bookmarkEnd w:id="{number}"/>')
+
+    def reference(self, target: Element, words: str, number: str) -> str:
+        name = f"_Ref{self.bookmarks[target]}"
+        if number:
+            return words + _field(rf"REF {name} \h \* MERGEFORMAT", number)
+        return _raw(f'<w:hyperlink w:anchor="{name}">') + words + _raw("</w:hyperlink>")
+
+    def _number(self, element: Element, sequence: str, style: str = "") -> str:
+        number = str(self.manuscript.numbers[element])
+        return self.anchor(element, _field(rf"SEQ {sequence} \* ARABIC", number, style))
+
+    def _caption(self, element: Element, caption: Element | None, style: str) -> str:
+        if caption is None:
+            return ""
+        number = self._number(element, element.tag.title(), "CaptionLabel")
+        label = _span("Caption Label", f"{escape(self.manuscript.word(element.tag))}\xa0")
+        return _styled(style, f"{label}{number}{_span('Caption Label', '.')} {self.cell(caption)}")
+
+    def _row(self, grid: CellGrid, line: GridLine) -> str:
+        header = "<w:tblHeader/>" if line is grid.lines[0] and line.is_heading else ""
+        # A paragraph that keeps with the next holds its row to the next row.
+        keeps = line is not grid.lines[-1] and (grid.is_short or line.is_heading)
+        html = _raw_block(f"<w:tr><w:trPr><w:cantSplit/>{header}</w:trPr>")
+        for at, (cell, side) in enumerate(zip(line.cells, grid.alignments, strict=True)):
+            content = "\u2003" * (line.is_part and at == 0) + self.cell(cell)
+            if line.is_heading or "best" in classes(cell):
+                content = _span("Table Heading" if line.is_heading else "Best Value", content)
+            shade = f'<w:shd w:val="clear" w:color="auto" w:fill="{tint(self.manuscript.look)}"/>'
+            is_shaded = line.is_chosen or "picker" in classes(cell)
+            width = f'<w:tcW w:w="{round(5000 * grid.shares[at])}" w:type="pct"/>'
+            html += _raw_block(f"<w:tc><w:tcPr>{width}{shade * is_shaded}</w:tcPr>")
+            html += _styled(
+                _CELL_STYLES[side] + _SIZES[grid.size], _raw(_KEEP if keeps else "<w:r/>") + content
+            )
+            html += _raw_block("</w:tc>")
+        return html + _raw_block("</w:tr>")
+
+
+def _sign(token: str) -> str:
+    return {r"\quad": "\\text{\u2003}", r"\qquad": "\\text{\u2003\u2003}"}.get(token, token)
+
+
+def _mended(xml: str) -> str:
+    """Unmask the punctuation, and move each mark of `_KEEP` among its paragraph's properties."""
+    signs = {ord(disguise): escape(chr(sign)) for sign, disguise in _STAND_INS.items()}
+    # Left unsaid, the margins of a picture are nothing in Word, and wide in LibreOffice.
+    xml = xml.replace("<wp:inline>", '<wp:inline distT="0" distB="0" distL="0" distR="0">')
+    return re.sub(r"</w:pPr>\s*<w:keepNext ?/>", f"{_KEEP}</w:pPr>", xml).translate(signs)
+
+
+def _raw(xml: str) -> str:
+    return raw("openxml", xml)
+
+
+def _raw_block(xml: str) -> str:
+    return raw("openxml", xml, "div")
+
+
+def _styled(style: str, html: str) -> str:
+    return f'<div data-custom-style="{style}"><p>{html}</p></div>'
+
+
+def _span(style: str, html: str) -> str:
+    return f'<span data-custom-style="{style}">{html}</span>'
+
+
+def _field(instruction: str, shown: str, style: str = "") -> str:
+    look = f'<w:rPr><w:rStyle w:val="{style}"/></w:rPr>' if style else ""
+    runs = (
+        '<w:fldChar w:fldCharType="begin"/>',
+        f'<w:instrText xml:space="preserve"> {instruction} </w:instrText>',
+        '<w:fldChar w:fldCharType="separate"/>',
+        f"<w:t>{shown}</w:t>",
+        '<w:fldChar w:fldCharType="end"/>',
+    )
+    return _raw("".join(f"<w:r>{look}{run}</w:r>" for run in runs))
