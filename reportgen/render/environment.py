@@ -41,6 +41,7 @@ from reportgen.render.names import Names, series
 from reportgen.render.numbers import Figures
 from reportgen.render.outline import VIEWS
 from reportgen.render.semantic import formula
+from reportgen.render.step_formats import statistic_expression, statistic_operands, step_formats
 from reportgen.render.tables import TableRows
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Undefined
@@ -132,6 +133,8 @@ def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides |
         return Markup(env.loader.get_source(env, name)[0])
 
     env.globals.update(worked=worked, series=series, note=note, file_text=file_text)
+    env.globals.update(step_formats=step_formats, statistic_expression=statistic_expression)
+    env.globals.update(statistic_operands=statistic_operands)
     env.globals.update(judge=JUDGEMENTS, unknown=_unknown)
     env.globals.update(criteria=CRITERIA, outline=VIEWS, version=VERSION, TableRows=TableRows)
     env.filters.update(math=_math, literal=literal, sentence=_sentence, tuple=tuple)

@@ -7,7 +7,8 @@ the result at all is an error, so rendering a page tests its formulas.
 
 import ast
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache
 
@@ -36,31 +37,77 @@ FUNCTIONS: dict[str, Callable[[Decimal], Decimal]] = {
 
 
 def worked(
-    expression: str, result: float, form: Format, /, stack: bool = True, **operands: float
+    expression: str,
+    result: float,
+    form: Format,
+    /,
+    stack: bool = True,
+    printed_as: Mapping[str, Format] | None = None,
+    **operands: float,
 ) -> str:
     """LaTeX for `expression = result`, with the operands' values in place of their names.
 
     The expression is Python arithmetic, with ln, exp and sqrt. `stack` sets each outermost
-    division as a fraction, which suits a display. Raises ValueError if the expression misses the
-    result by more than rounding explains.
+    division as a fraction, which suits a display. `printed_as` gives the format in which the text
+    around the equation has an operand. It is kept wherever the equation is then still true.
+    Raises ValueError if the expression misses the result by more than rounding explains.
     """
     tree = _parse(expression)
     if not _agrees(tree, operands, result, form):
         raise ValueError(f"{expression} with {operands} does not give the result, {result}.")
-    for digits in range(form.digits + 1, DOUBLE_DIGITS + 1):
-        printed = {name: _operand(value, digits) for name, value in operands.items()}
-        try:
+    printed, got = _printed(tree, result, form, printed_as or {}, operands)
+    if printed_as and not _gives(got, result, form):
+        printed, got = _printed(tree, result, form, {}, operands)
+    assert got is not None
+    return f"{_tex(tree, printed, stack)} = {without_a_half(got, form).tex(got)}"
+
+
+def fine_enough(
+    expression: str,
+    result: float,
+    form: Format,
+    start: Format,
+    names: Collection[str],
+    operands: Mapping[str, float],
+) -> Format:
+    """Add digits to `start` until the equation is true with the operands `names` so printed."""
+    tree, found = _parse(expression), start
+    while found.digits <= DOUBLE_DIGITS:
+        _, got = _printed(tree, result, form, dict.fromkeys(names, found), operands)
+        if _gives(got, result, form):
+            return found
+        found = found.finer()
+    return start
+
+
+def without_a_half(value: float, form: Format) -> Format:
+    """Add a digit where calculators would round the value in different ways."""
+    return form.finer() if _is_a_half(value, form) else form
+
+
+def _printed(
+    tree: ast.expr,
+    result: float,
+    form: Format,
+    printed_as: Mapping[str, Format],
+    operands: Mapping[str, float],
+) -> tuple[dict[str, str], float | None]:
+    """Print the operands with the fewest digits that give the result, and say what they give."""
+    fixed = {name: own.text(operands[name]) for name, own in printed_as.items() if name in operands}
+    free = {name: value for name, value in operands.items() if name not in fixed}
+    got = None
+    for digits in range(form.digits + 1, max(form.digits + 1, DOUBLE_DIGITS) + 1):
+        printed = fixed | {name: _operand(value, digits) for name, value in free.items()}
+        with suppress(ArithmeticError):
             got = float(_evaluate(tree, printed))
-        except ArithmeticError:
-            continue
-        if form.text(got) == form.text(result) and not _is_a_half(got, form):
-            break
         # Operands that are whole as printed, such as a problem's givens, have no more to give.
-        if all(float(printed[name]) == value for name, value in operands.items()):
+        if _gives(got, result, form) or all(float(printed[n]) == v for n, v in free.items()):
             break
-    if _is_a_half(got, form):
-        form = form.finer()
-    return f"{_tex(tree, printed, stack)} = {form.tex(got)}"
+    return printed, got
+
+
+def _gives(got: float | None, result: float, form: Format) -> bool:
+    return got is not None and form.text(got) == form.text(result) and not _is_a_half(got, form)
 
 
 def _agrees(tree: ast.expr, operands: Mapping[str, float], result: float, form: Format) -> bool:

@@ -46,14 +46,14 @@ def test_every_printed_equation_is_true_as_printed(seed):
 
 
 def test_the_calculator_can_tell_a_false_equation():
-    assert true_as_printed(r"\frac{883.87 - 74.762}{74.762/10}", "108.2")
+    assert true_as_printed(r"\frac{883.867 - 74.762}{74.762/10}", "108.2")
     assert not true_as_printed(r"\frac{884 - 75}{75/10}", "108.2")
 
 
 def test_cement_is_told_as_the_textbook_tells_it():
     text = page_of(reportgen.analyze(cement(), response="y")).text
-    assert "With x4 in the model, SSRes = 883.87. Adding x1 lowers it most, to 74.762" in text
-    assert r"\frac{883.87 - 74.762}{74.762/10} = 108.22" in text
+    assert "With x4 in the model, SSRes = 883.867. Adding x1 lowers it most, to 74.762" in text
+    assert r"\frac{883.867 - 74.762}{74.762/10} = 108.22" in text
     assert "x4 stands in for x2. The two carry nearly the same information (r = −0.97)" in text
     assert "Once x1 and x2 are present it adds little (F = 1.86)" in text
 
