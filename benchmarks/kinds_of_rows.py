@@ -25,10 +25,12 @@ class Kind:
     save: Callable[[pd.DataFrame, Generator], pd.DataFrame] = lambda frame, _: frame
     """What happens to the rows on their way to the file."""
     settings: dict[str, object] = field(default_factory=dict)
+    respond: Callable[[pd.Series, pd.DataFrame], object] = lambda effect, frame: frame.y + effect
+    """Makes the response from the candidates' effect, and from the rows with their errors."""
 
     def simulate(self, rng: Generator, effects: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
         frame = self.draw(rng, self.rows + self.fresh)
-        frame["y"] += effects * self.slope * frame[list(REAL)].sum(axis=1)
+        frame["y"] = self.respond(effects * self.slope * frame[list(REAL)].sum(axis=1), frame)
         return self.save(frame[: self.rows], rng).reset_index(drop=True), frame[self.rows :]
 
 

@@ -23,7 +23,7 @@ from reportgen.stats.glm.families import FAMILIES, Binomial, Family
 from reportgen.stats.glm.model import GlmModel, GlmRegression, describe_glm
 from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.inference.likeness import likeness
-from reportgen.stats.inference.linearised import glm_claims, glm_effects
+from reportgen.stats.inference.linearised import GlmEffects, glm_claims
 from reportgen.stats.model import Regression
 
 FEWEST_TO_GIVE_AWAY = 30
@@ -50,7 +50,7 @@ def examine_glm(inquiry: Inquiry, regression: GlmRegression) -> Examination:
     diagnostics, space = diagnose_glm(model, settings.seed), selection.space
     pearson, _ = model.equation.regression.source.residuals_and_leverages(model.fit.subset)
     alike = likeness(dependence, regression.rates, pearson)
-    effects, fragile = glm_effects(model, dependence), one_row_glm_terms(model, diagnostics, space)
+    effects, fragile = GlmEffects(model, dependence), one_row_glm_terms(model, diagnostics, space)
     worst = largest(diagnostics.press_part, 1).tolist()
     return Examination(
         model=model,
@@ -92,7 +92,7 @@ def _restatements(inquiry: Inquiry, model: GlmModel) -> list[Restatement]:
     if (fit := inquiry.chosen_from(source)) is None:
         return [finding]
     other = describe_glm(replace(model.regression, source=source), fit.subset, model.confidence)
-    claims = glm_claims(other, space, inquiry.dependence, glm_effects(other, inquiry.dependence))
+    claims = glm_claims(other, space, inquiry.dependence, GlmEffects(other, inquiry.dependence))
     return [finding.with_rerun(other, claims)]
 
 

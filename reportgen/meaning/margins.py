@@ -16,9 +16,9 @@ from reportgen.meaning.records import Comparison, MeanChange, PartialEffect
 from reportgen.meaning.shapes import GRID, Describer, Move
 from reportgen.meaning.variables import ModelVariable
 from reportgen.stats.basis import Array, Indices
-from reportgen.stats.fit import Undefined
+from reportgen.stats.fit import Undefined, Value
 from reportgen.stats.glm.model import GlmModel, sizes_of
-from reportgen.stats.inference.effects import Estimate
+from reportgen.stats.inference.effects import Effects, Estimate
 
 MOST_ROWS = 2000
 MOST_CELLS = 1 << 21
@@ -40,10 +40,14 @@ class GlmDescriber(Describer):
         if partner:
             return found
         ends = [(m.start, m.end if m.told_end is None else m.told_end) for m in moves]
-        changes = (self._mean_change(variable, np.array(pair, dtype=np.float64)) for pair in ends)
-        return [replace(each, mean=mean) for each, mean in zip(found, changes, strict=True)]
+        return [
+            replace(each, mean=self._mean_change(variable, pair, each.change.lower))
+            for each, pair in zip(found, ends, strict=True)
+        ]
 
-    def _mean_change(self, variable: ModelVariable, ends: Array) -> MeanChange:
+    def _mean_change(
+        self, variable: ModelVariable, ends: tuple[float, float], relative_end: Value
+    ) -> MeanChange:
         """The interval is by the delta method. The columns are centred, so that the error of the
         intercept is independent of that of the slopes."""
         model, equation = self.model, self.model.equation
@@ -54,24 +58,25 @@ class GlmDescriber(Describer):
         before, after = (means @ shares).tolist()
         sums = np.einsum("er,erc->ec", pulls, x - working.source.data.centre[:-1])
         gradient = sums[1] - sums[0]
-        (estimate,) = self._estimates(gradient[None])
-        change = (
-            after - before + estimate.value - float(gradient[equation.columns] @ equation.slopes)
-        )
-        after = float(np.clip(before + change, 0, 1 if self.scale.kind == "odds" else np.inf))
-        if isinstance(estimate.lower, Undefined):
-            return MeanChange(
-                before, after, Estimate(after - before, estimate.lower, estimate.lower)
-            )
+        # The gradient moves every column a little, so it has an interval where the contrast has.
+        estimate, most = Effects.of_each(self.effects, gradient[None])[0], self._greatest_mean
+        if isinstance(estimate, Undefined):
+            return MeanChange(before, after, Estimate(after - before, estimate, estimate))
+        refitting = estimate.value - float(gradient[equation.columns] @ equation.slopes)
+        after = float(np.clip(after + refitting, 0, most))
+        for lost in (end for end in (relative_end, estimate.lower) if isinstance(end, Undefined)):
+            return MeanChange(before, after, Estimate(after - before, lost, lost))
         assert working.weights is not None
         inflation = model.excess_variance * model.fit.n / self.effective_rows
         constant = model.intercept * model.t_critical * sqrt(inflation / working.weights.sum())
-        margin = hypot(
-            estimate.value - estimate.lower, constant * float((pulls[1] - pulls[0]).sum())
-        )
-        most = 1.0 if self.scale.kind == "odds" else np.inf
+        own = estimate.value - estimate.figures[1]
+        margin = hypot(own, constant * float((pulls[1] - pulls[0]).sum()))
         interval = max(after - before - margin, -most), min(after - before + margin, most)
         return MeanChange(before, after, Estimate(after - before, *interval))
+
+    @property
+    def _greatest_mean(self) -> float:
+        return 1.0 if self.scale.kind == "odds" else np.inf
 
     def _partial_effect(
         self, variable: ModelVariable, grid: Array, columns: Array
@@ -100,9 +105,7 @@ class GlmDescriber(Describer):
         bins = np.unique(codes, return_inverse=True)[1]
         weights = np.bincount(bins, totals)
         own = totals * np.interp(values, grid, curve) + (family.weights * surplus)[known]
-        heights = np.clip(
-            np.bincount(bins, own) / weights, 0, 1 if self.scale.kind == "odds" else None
-        )
+        heights = np.clip(np.bincount(bins, own) / weights, 0, self._greatest_mean)
         return np.bincount(bins, totals * values) / weights, heights
 
     @cached_property

@@ -89,10 +89,7 @@ def estimation_faults(
         separation(source, source.full.subset) if spare_rows else None
     ):
         events = int((family.y[list(parted.rows)] > 0).sum())
-        diverging = tuple(
-            c.name for c in model.coefficients if c.estimate == Undefined("separated")
-        )
-        chosen = model.separation is not None
+        chosen, diverging = model.separation is not None, model.diverging
         found.append(
             Separated(parted.terms, len(parted.rows), events, parted.complete, chosen, diverging)
         )

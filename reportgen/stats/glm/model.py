@@ -71,6 +71,11 @@ class GlmModel(Model):
         return self.finite.bias_reduced
 
     @property
+    def diverging(self) -> tuple[str, ...]:
+        """These coefficients have no finite estimate."""
+        return tuple(c.name for c in self.coefficients if c.estimate == Undefined("separated"))
+
+    @property
     def excess_variance(self) -> float:
         """A fall in deviance is divided by this before it is believed. Yes or no can have none."""
         return 1.0 if is_yes_or_no(self.family) else max(1.0, self.dispersion)

@@ -55,13 +55,18 @@ def verdicts(
     space: Space,
     effects: Effects,
     fragile: Collection[str],
+    separating: Subset = (),
 ) -> Claims:
     """No verdict may contradict another, so a term is confirmed only if the candidates beat chance,
-    it also stands out in the chosen model, and it is not among those that rest on one row."""
+    it also stands out in the chosen model, and it is not among those that rest on one row.
+
+    A `separating` term has no interval in the chosen model, so it is spared the second test.
+    """
     source, chosen = effects.model.equation.regression.source, effects.model.fit.subset
     p_values, sets, in_full_model = confirmation
     for fit in effects.fits:
         tested = [t for t in chosen if t in fit.evidence.terms and p_values[t] < LEVEL]
+        tested = [term for term in tested if term not in separating]
         families = [space.family(chosen, term) for term in tested]
         for term, p_value in zip(tested, fit.p_values(families), strict=True):
             p_values[term] = max(p_values[term], p_value)

@@ -7,14 +7,17 @@ holds under overdispersion, and keeps its power where Wald's test loses it: near
 from collections.abc import Collection
 from dataclasses import replace
 
+import numpy as np
+
+from reportgen.stats.basis import Array
 from reportgen.stats.dependence import Dependence
-from reportgen.stats.fit import Subset, minus
+from reportgen.stats.fit import Subset, Undefined, minus
 from reportgen.stats.glm.firth import finite_fit
-from reportgen.stats.glm.model import GlmModel
+from reportgen.stats.glm.model import GlmModel, is_yes_or_no
 from reportgen.stats.inference.chance import against_chance, base_of
 from reportgen.stats.inference.claims import Claims, verdicts
 from reportgen.stats.inference.confirmation import confirm
-from reportgen.stats.inference.effects import Effects
+from reportgen.stats.inference.effects import Effects, Estimate
 from reportgen.stats.inference.evidence import evidence_for, is_wide
 from reportgen.stats.inference.robust import Evidence
 from reportgen.stats.observations import Observations
@@ -24,21 +27,33 @@ BEYOND_DOUBT = 1e-7
 """Wald's test errs on the safe side, so a term with a p-value below this needs no other."""
 
 
-def glm_effects(model: GlmModel, dependence: Dependence) -> Effects:
-    return Effects(model, _evidence(model.equation.regression.source, dependence))
+class GlmEffects(Effects):
+    """A contrast whose usual estimate is infinite has Firth's value, and no interval."""
+
+    def __init__(self, model: GlmModel, dependence: Dependence) -> None:
+        super().__init__(model, _evidence(model, model.equation.regression.source, dependence))
+        self.diverging = np.isin(model.regression.column_names, model.diverging)
+
+    def of_each(self, contrasts: Array) -> list[Estimate | Undefined]:
+        infinite, lost = np.abs(contrasts) @ self.diverging > 0, Undefined("separated")
+        return [
+            Estimate(found.value, lost, lost) if moves and isinstance(found, Estimate) else found
+            for found, moves in zip(super().of_each(contrasts), infinite, strict=True)
+        ]
 
 
 def glm_claims(
     model: GlmModel,
     space: Space,
     dependence: Dependence,
-    effects: Effects,
+    effects: GlmEffects,
     fragile: Collection[str] = (),
 ) -> Claims:
     source, chosen = model.source, model.fit.subset
 
     def evidence_at(subset: Subset) -> list[Evidence]:
-        return _evidence(model.regression.linearised(finite_fit(source, subset)).source, dependence)
+        working = model.regression.linearised(finite_fit(source, subset))
+        return _evidence(model, working.source, dependence)
 
     def score_test(term: int, wald: float) -> float:
         if term not in chosen or wald < BEYOND_DOUBT:
@@ -53,11 +68,17 @@ def glm_claims(
         confirmation = confirm(at_base, space, chosen)
     else:
         confirmation = confirm(at_chosen, space, chosen, score_test)
-    claims = verdicts(against_chance(source, space, at_base), confirmation, space, effects, fragile)
+    chance = against_chance(source, space, at_base)
+    separating = model.separation.subset if model.separation else ()
+    claims = verdicts(chance, confirmation, space, effects, fragile, separating)
     return replace(claims, refitted=claims.refitted or model.bias_reduced)
 
 
-def _evidence(working: Observations, dependence: Dependence) -> list[Evidence]:
+def _evidence(model: GlmModel, working: Observations, dependence: Dependence) -> list[Evidence]:
     """The rows may vary more than the family says, but are never taken to vary less."""
-    least = working.y_scale**-2
-    return [replace(each, least_variance=least) for each in evidence_for(working, dependence)]
+    least, plain = (
+        working.y_scale**-2,
+        is_yes_or_no(model.family) and not np.ptp(model.family.weights),
+    )
+    found = evidence_for(working, dependence)
+    return [replace(each, least_variance=least, yes_or_no=plain) for each in found]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import chdtrc, fdtrc
 
 from reportgen.stats.basis import Array, Indices, complement
 from reportgen.stats.fit import Subset
@@ -29,6 +29,8 @@ class Evidence:
     """Those that it can test."""
     least_variance: float = 0.0
     """The errors' variance is taken to be at least this, on the scale of the source's rows."""
+    yes_or_no: bool = False
+    """A yes or no has no variance but its mean's, so on single rows the sandwich costs no df."""
 
     @cached_property
     def by_size(self) -> list[Indices]:
@@ -64,7 +66,6 @@ class RobustFit:
         self.effects = source.basis(subset).q.T @ source.r[:, -1]
         e = source.data.rows[:, -1] - self.q @ self.effects
         self.variance = self.fit.ss_res / source.y_scale / source.y_scale / max(self.fit.df_res, 1)
-        self.variance = max(self.variance, evidence.least_variance)
         self.deleted, self.lone = _deleted(evidence, self.q, e)
 
     def p_values(self, sets: Sequence[Subset]) -> Iterator[float]:
@@ -83,7 +84,7 @@ class RobustFit:
         """
         lengths = np.linalg.norm(contrasts, axis=0)
         variances, df = np.zeros(len(lengths)), np.full(len(lengths), max(self.fit.df_res, 1.0))
-        if self.variance == 0:
+        if not (usual := max(self.variance, self.evidence.least_variance)):
             return variances, df
         moving = np.flatnonzero(lengths)
         for some in np.array_split(moving, len(moving) * len(self.q) // CHUNK_CELLS + 1):
@@ -91,19 +92,26 @@ class RobustFit:
             variances[some] = np.sum(self.evidence.sums(along * self.deleted[:, None]) ** 2, axis=0)
             shares = self.evidence.sums(along * along)
             df[some] = self._degrees_of_freedom(shares, 1.0)
+        if self.evidence.least_variance:
+            # The part of the variance that the family itself gives is known, not estimated.
+            known = np.maximum(usual / np.maximum(variances, 1e-9 * usual), 1)
+            df = np.minimum(df * known**2, max(self.fit.df_res, 1))
         alone = np.abs(self.lone.T @ contrasts).max(axis=0, initial=0) > 1e-6 * lengths
-        return np.where(alone, np.inf, lengths * np.maximum(variances, self.variance) ** 0.5), df
+        return np.where(alone, np.inf, lengths * np.maximum(variances, usual) ** 0.5), df
 
     def _p_value(self, span: Array) -> float:
         """The greater of the usual F test's and the sandwich's.
 
         The sandwich fails where skewed errors happen to be small on the rows that matter most,
         and the F test where they are truly larger there. Neither then misleads the other.
+        Where the family gives a least variance, the χ² test on that must agree too.
         """
         if self.fit.df_res < 1:
             return 1.0
+        gain, least = float(np.sum((span.T @ self.effects) ** 2)), self.evidence.least_variance
+        by_family = float(chdtrc(span.shape[1], gain / least)) if least and span.size else 0.0
         if self.variance == 0:
-            return float(np.sum((span.T @ self.effects) ** 2) <= self.evidence.source.exact_below)
+            return max(by_family, float(gain <= self.evidence.source.exact_below))
         if self.lone.size and span.size:
             overlap = span.T @ self.lone
             span = span @ complement(overlap[:, np.abs(overlap).max(axis=0) > 1e-6])
@@ -112,7 +120,7 @@ class RobustFit:
         gain = float(np.sum((span.T @ self.effects) ** 2))
         variance, df1, df2 = self._sandwich(span)
         usual = fdtrc(width, self.fit.df_res, gain / width / self.variance)
-        return float(max(usual, fdtrc(df1, df2, gain / variance) if variance else 0))
+        return float(max(usual, by_family, fdtrc(df1, df2, gain / variance) if variance else 0))
 
     def _sandwich(self, span: Array) -> tuple[float, float, float]:
         """What the extra sum of squares would average by chance, with Satterthwaite's degrees of
@@ -127,6 +135,8 @@ class RobustFit:
 
     def _degrees_of_freedom(self, shares: Array, df1: float) -> Array:
         """A cluster's share of an estimate's variance is its share of the contrast."""
+        if self.evidence.yes_or_no and self.evidence.clusters is None:
+            return np.full(shares.shape[1:], max(self.fit.df_res, 1.0))
         df = shares.sum(axis=0) ** 2 / np.sum(shares**2, axis=0)
         return np.asarray(np.clip(df, 1, min(self.fit.df_res, (len(shares) - 1) * df1)))
 
