@@ -44,6 +44,11 @@ def fit_work(obs: Searchable, subset: Subset) -> float:
     return (40_000 + len(obs.r) * columns * (10 + columns / 6)) * NANOSECOND
 
 
+def additions_work(obs: Observations, subset: Subset) -> float:
+    """Estimate the work of adding each other term in turn."""
+    return 3 * fit_work(obs, subset) + (len(obs.names) - len(subset)) * 20_000 * NANOSECOND
+
+
 def press_work(obs: Observations, subset: Subset) -> float:
     columns = sum(obs.widths[term] for term in subset)
     per_row = 10 + columns * (2 + columns / 25)

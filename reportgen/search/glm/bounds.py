@@ -23,13 +23,14 @@ from reportgen.stats.glm.columns import Batch
 from reportgen.stats.glm.families import Family
 from reportgen.stats.glm.newton import Flags, Iterate, cross_products, inverted, tolerance
 
-SHORT_STEP = 0.3
-STEPS = 4
+SHORT_STEP = 0.7
+"""Newton's step is short if it has no t above this."""
+
+STEPS = 3
 RELAXATION = 1.5
-MARGIN = 1.3
+MOST_GAP = 30.0
+MARGIN = 1.1
 """No term is charged more than this many times what it takes to rule out dropping it."""
-MOST_ROOM = 30.0
-A1, A2, ROUGH = 0.35, 0.3, 0.8
 
 ROUNDING = 1e-6
 """Each charge is lowered by this share, which is far more than rounding can add."""
@@ -63,6 +64,19 @@ class Pricing(NamedTuple):
         return _times(self.siblings, values) / np.maximum(_times(self.siblings, self.shares), 0.5)
 
 
+class Multipliers(NamedTuple):
+    """The perspective bound, on columns that are scaled to put H under I.
+
+    Dropping a column costs 2vu − v², and every subset is let off the `tangent`, zᵀ(I − H)z. That
+    cost is greatest at v = u, but a strong term is ruled in by a small v, which moves Δ less.
+    """
+
+    scale: Array
+    u: Array
+    v: Array
+    tangent: Array
+
+
 def quadratic(batch: Batch, coefficients: Array, covariance: Array, columns: int) -> Quadratic:
     """The free columns come first, after the intercept's."""
     rows = batch.inverse[:, 1 : columns + 1]
@@ -90,68 +104,58 @@ def charges(
     No subset has a deviance below the base plus the charges of the columns that it drops. The score
     counts as zero where `at.step` is, since there the fit has converged.
     """
-    x, charged, columns = batch.x, pricing.shares > 0, newton.b.shape[1]
-    variances = newton.h.diagonal(0, 1, 2)
-    levels = pricing.per_unit(charged * newton.b**2 / variances)
-    v = ROUGH * charged * newton.b / variances * _kept_share(levels, pricing, 0.7)
+    x, multipliers = batch.x, _perspective(newton, pricing)
     step = (at.step[:, None] @ x)[:, 0]
-    low, high = _intervals(x, v, newton.responses)
-    rough = reach(family, at.score, low + step, high + step)
-    rho = 1 / (1 + np.abs(rough) * (A1 + A2 * rough))
+    low, high = _intervals(x, multipliers, newton)
+    rough = np.abs(reach(family, at.score, low + step, high + step))
+    # This ρ leaves no excess and keeps t under 0.9, so the intervals may grow a little.
+    rho = 1 / (1 + rough * (0.38 + 0.15 * rough))
 
     weights = rho * at.curvature
     covariance = inverted(cross_products(x, weights))
     gradient = _times(at.information, at.step)
     shift = _times(covariance, gradient)
-    model = quadratic(batch, at.coefficients + shift, covariance, columns)
-    v, u, tangent, scale = _perspective(model, pricing)
+    model = quadratic(batch, at.coefficients + shift, covariance, newton.b.shape[1])
+    multipliers = _perspective(model, pricing)
 
     step = (shift[:, None] @ x)[:, 0]
-    low, high = _intervals(x, v * scale, model.responses)
+    low, high = _intervals(x, multipliers, model)
     spare = 1 - rho * reach(family, at.score, step, step)
     used = rho * reach(family, at.score, low, high)
-    feasible = spare.min(axis=1) > 0
     shrink = 1 / np.maximum((used / np.maximum(spare, 1e-9)).max(axis=1, keepdims=True), 1)
     t = np.minimum(1 - spare + shrink * used, 1)
     overshoot = np.maximum(rho * (1 + t * (1 / 3 + t * (1 / 6 + t / 2))) - 1, 0)
     widest = np.abs(step) + shrink * np.maximum(high, -low)
     excess = np.vecdot(weights * overshoot, widest * widest)
 
-    base = at.deviance - np.vecdot(gradient, shift) - excess - tangent
+    base = at.deviance - np.vecdot(gradient, shift) - excess
+    base -= multipliers.tangent * shrink[:, 0] ** 2
     # A score that is only nearly zero counts for more where separation makes coefficients large.
-    base -= 100 * tolerance(family, at.deviance) * (1 + np.abs(at.coefficients).sum(axis=1)) ** 2
-    v *= shrink * feasible[:, None]
+    base -= 10 * tolerance(family, at.deviance) * (1 + np.abs(at.coefficients).sum(axis=1)) ** 2
+    b, feasible = model.b * multipliers.scale, spare.min(axis=1) > 0
+    u = b + shrink * (multipliers.u - b)
+    v = np.clip(multipliers.v * shrink * feasible[:, None], np.minimum(u, 0), np.maximum(u, 0))
     return base * feasible, (1 - ROUNDING) * v * (2 * u - v)
 
 
-def _perspective(model: Quadratic, pricing: Pricing) -> tuple[Array, Array, Array, Array]:
-    """Return v, u and zᵀ(I − H)z on columns that are scaled to put H under I, and that scale.
-
-    Dropping a column costs 2vu − v². The kernel's perspective.py has the derivation.
-    """
+def _perspective(model: Quadratic, pricing: Pricing) -> Multipliers:
+    """Take a few steps of the splitting that the kernel's perspective.py describes."""
     charged = pricing.shares > 0
-    scale = charged / np.sqrt(model.h.diagonal(0, 1, 2))
+    scale = charged / np.sqrt(np.abs(model.h.diagonal(0, 1, 2)))
     scale /= np.sqrt(_top_eigenvalues(_scaled(model.h, scale), 2) + ~charged)
     scale /= np.sqrt(_top_eigenvalues(_scaled(model.h, scale), 4, whole=True) + 1e-100)
-    h, b = _scaled(model.h, scale), model.b * scale
-    threshold, z, beta = np.sqrt(pricing.price)[:, None], np.zeros_like(b), b
+    h, b, price = _scaled(model.h, scale), model.b * scale, pricing.price[:, None]
+    threshold, z, beta = np.sqrt(price), np.zeros(b.shape), b
     for _ in range(STEPS):
         pull = 2 * beta + z
         size = np.maximum(np.sqrt(pricing.per_unit(pull * pull)), threshold)
         z = z - RELAXATION * (pull * np.minimum(1 - threshold / size, 0.5) - beta)
         beta = b - _times(h, z)
     u = beta + z
-    tangent = np.vecdot(z, u - b) + ROUNDING * np.vecdot(z, z)
-    pricing = pricing._replace(room=pricing.room + tangent)
-    return u * _kept_share(pricing.per_unit(u * u), pricing, 1.0), u, tangent, scale
-
-
-def _kept_share(levels: Array, pricing: Pricing, trust: float) -> Array:
-    """Give v/u. It is less than 1 for a term whose full charge would be more than is needed."""
-    price = pricing.price[:, None]
-    gap = pricing.room - trust * np.vecdot(np.minimum(levels, price), pricing.shares)
-    enough = MARGIN * (price + np.clip(gap, 0, MOST_ROOM)[:, None])
-    return np.asarray(1 - np.sqrt(1 - enough / np.maximum(levels, enough)))
+    tangent, levels = np.vecdot(z, u - b + ROUNDING * z), pricing.per_unit(u * u)
+    gap = pricing.room + tangent - np.vecdot(np.minimum(levels, price), pricing.shares)
+    enough = MARGIN * (price + np.clip(gap, 0, MOST_GAP)[:, None])
+    return Multipliers(scale, u, u * (1 - np.sqrt(1 - enough / np.maximum(levels, enough))), tangent)
 
 
 def _top_eigenvalues(h: Array, squarings: int, whole: bool = False) -> Array:
@@ -163,10 +167,10 @@ def _top_eigenvalues(h: Array, squarings: int, whole: bool = False) -> Array:
     return np.asarray(squares ** (0.5 ** (squarings + 1)))
 
 
-def _intervals(x: Array, v: Array, responses: Array) -> tuple[Array, Array]:
+def _intervals(x: Array, multipliers: Multipliers, model: Quadratic) -> tuple[Array, Array]:
     """Give each row's least and greatest Δ over all sets of dropped columns."""
-    directions = responses * (v[..., None] / -2)
-    parts = directions @ x
+    v = multipliers.v * multipliers.scale
+    parts = model.responses * (v[..., None] / -2) @ x
     ones = np.ones(v.shape[1])
     middle = ones @ parts
     radius = ones @ np.abs(parts, out=parts)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.search.budget import Meter, newton_work
+from reportgen.search.budget import Meter, additions_work, newton_work, press_work
 from reportgen.search.glm.nodes import TermLayout
 from reportgen.search.glm.tree import GlmTree
 from reportgen.search.goals import Goal, SizeGoal, is_allowed
@@ -17,6 +17,8 @@ from reportgen.stats.glm.source import GlmSource, Solution
 from reportgen.stats.space import Space
 
 USUAL_EVALUATIONS = 4.0
+MOVES = 8
+"""Local search fits this many of a subset's neighbours."""
 
 
 class GlmSearch:
@@ -42,13 +44,10 @@ class GlmSearch:
 
     def by_criterion(self, goal: CriterionGoal, known: Sequence[Fit], meter: Meter) -> None:
         def polish(part: Meter) -> None:
-            """Take the best single move while any helps, and then try swapping each term."""
-            last = None
-            while goal.fits[0] != last and part.left > 0:
-                last = goal.fits[0]
-                for out in [(), *((term,) for term in self.space.removable(last.subset))]:
-                    if goal.fits[0] == last and part.left > 0:
-                        self._try_neighbours(goal, minus(last.subset, *out), part, not out)
+            tried: set[Fit] = set()
+            while goal.fits[0] not in tried and part.left > 0:
+                tried.add(goal.fits[0])
+                self._try_neighbours(goal, goal.fits[0].subset, part)
 
         source = self.source
         goal.update_from_fits(known, meter)
@@ -92,13 +91,23 @@ class GlmSearch:
             path.append((subset, deviance, Solution(coefficients, dispersion)))
         return path
 
-    def _try_neighbours(
-        self, goal: Goal, subset: Subset, meter: Meter, smaller: bool = True
-    ) -> None:
-        """Try adding each term, and unless told otherwise, removing each."""
-        moves = list(map(partial(plus, subset), self.space.addable(subset)))
-        moves += map(partial(minus, subset), self.space.removable(subset) if smaller else ())
-        self._try(goal, moves, self.source.solution(subset), meter)
+    def _try_neighbours(self, goal: Goal, subset: Subset, meter: Meter) -> None:
+        """Judge each addition, removal and swap by least squares, and fit the likeliest ones."""
+        source, space = self.source, self.space
+        working = source.working_problem(subset)
+        moves = [*working.removals(subset, space.removable(subset))] if subset else []
+        for start in [subset, *(smaller.subset for smaller in moves)]:
+            moves += working.additions(start, space.addable(start))
+            meter.spend(additions_work(working, start))
+        meter.spend(press_work(working, source.full.subset))
+        cutoffs, by_size = goal.cutoffs(), isinstance(goal, SizeGoal)
+
+        def shortfall(move: Fit) -> tuple[float, float]:
+            cutoff = cutoffs[move.size if by_size else move.p - source.intercept]
+            return move.ss_res - cutoff, move.ss_res
+
+        likeliest = sorted((m for m in moves if m.subset != subset), key=shortfall)[:MOVES]
+        self._try(goal, [move.subset for move in likeliest], source.solution(subset), meter)
 
     def _try(self, goal: Goal, subsets: Iterable[Subset], start: Solution, meter: Meter) -> None:
         source = self.source

@@ -95,7 +95,8 @@ def maximise(
 
 def cross_products(x: Array, weights: Array) -> Array:
     """XᵀWX for each model, with a ridge that is lost in rounding unless the matrix is singular."""
-    products = (x * weights[:, None]) @ x.mT
+    weighted = x * np.sqrt(weights)[:, None]
+    products = weighted @ weighted.mT
     diagonal = np.einsum("mjj->mj", products)
     diagonal += RIDGE * x.shape[1] * diagonal.max(axis=1, keepdims=True) + 1e-100
     return products

@@ -16,6 +16,7 @@ from reportgen.stats.glm.working import leave_one_out_deviance
 from reportgen.stats.likelihood import MaximumLikelihood
 from reportgen.stats.observations import Observations
 
+LEAST_WEIGHT = 1e-8
 EXACT_MULTIPLE = 100
 """A deviance of less than this many times its rounding error is zero."""
 
@@ -105,6 +106,14 @@ class GlmSource(MaximumLikelihood):
         They predict well even for separated data, but only `estimate` gives figures to print.
         """
         return self.design.in_units(self.solution(subset).coefficients)
+
+    def working_problem(self, subset: Subset) -> Observations:
+        """The least squares whose SS_Res moves as the deviance does, near this subset's fit."""
+        eta, dispersion = self.linear_predictor(subset), self.solution(subset).dispersion
+        at = self.family.expand(eta[None], np.array([dispersion]))
+        weights = at.curvature[0] + LEAST_WEIGHT * self.family.weights
+        response = eta - self.family.offset + at.score[0] / weights
+        return Observations.of(self.x, response, self.names, self.widths, weights, self.intercept)
 
     def fits(self, subsets: Sequence[Subset], start: Solution) -> list[GlmFit]:
         """Fit several subsets at once."""
