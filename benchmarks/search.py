@@ -52,16 +52,22 @@ class Shape:
     sigma: float = 1
     rho: float = 0
 
-    def __str__(self) -> str:
-        columns = f"AR({self.rho})" if self.rho else "independent"
-        effects = f"{self.true} true, σ {self.sigma}" if self.true else "pure noise"
-        return f"n {self.n}, {self.terms} terms, {columns}, {effects}"
+    @property
+    def correlation(self) -> str:
+        return f"AR({self.rho})" if self.rho else "independent"
 
-    def draw(self, rng: np.random.Generator) -> tuple[Array, Array]:
+    def __str__(self) -> str:
+        effects = f"{self.true} true, σ {self.sigma}" if self.true else "pure noise"
+        return f"n {self.n}, {self.terms} terms, {self.correlation}, {effects}"
+
+    def signal(self, rng: np.random.Generator) -> tuple[Array, Array]:
         x = rng.normal(size=(self.n, self.terms))
         for j in range(1, self.terms):
             x[:, j] = self.rho * x[:, j - 1] + np.sqrt(1 - self.rho**2) * x[:, j]
-        signal = x[:, rng.choice(self.terms, self.true, replace=False)].sum(axis=1)
+        return x, x[:, rng.choice(self.terms, self.true, replace=False)].sum(axis=1)
+
+    def draw(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        x, signal = self.signal(rng)
         return x, signal + self.sigma * rng.normal(size=self.n)
 
 
@@ -103,7 +109,7 @@ class Peer:
     timeout: float
 
     def solve(self, x: Array, y: Array, mode: str) -> tuple[float, list[float]]:
-        """Its seconds and its sums of squares, of which there are none if it ran out of time."""
+        """Its seconds and its results, of which there are none if it ran out of time."""
         pd.DataFrame(np.column_stack([y, x])).to_csv(self.data, index=False)
         command = ["Rscript", str(self.script), str(self.data), mode]
         try:
@@ -114,8 +120,8 @@ class Peer:
         return seconds, [first, *rest]
 
 
-def peer_is_installed() -> bool:
-    command = ["Rscript", "-e", "library(lmSubsets)"]
+def peer_is_installed(package: str) -> bool:
+    command = ["Rscript", "-e", f"library({package})"]
     found = shutil.which("Rscript") is not None
     return found and subprocess.run(command, capture_output=True).returncode == 0
 
@@ -195,7 +201,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         (own := Path(folder, "peer.R")).write_text(R_SCRIPT)
         peer: Peer | None = Peer(options.script or own, Path(folder, "data.csv"), options.timeout)
-        if not peer_is_installed():
+        if not peer_is_installed("lmSubsets"):
             peer = None
             print("R's lmSubsets is not installed, so there are no ratios.\n")
         compare("Least SS_Res of every size", problems(EVERY_SIZE), "all", peer)

@@ -8,15 +8,18 @@ from typing import TypedDict, Unpack
 
 from numpy.typing import ArrayLike
 
-from reportgen.api.search_terms import TermMatrix, term_matrix, vector
+from reportgen.api.search_family import check_family, family_for
+from reportgen.api.search_terms import TermMatrix, positive, term_matrix, vector
 from reportgen.errors import ReportgenError, nearest
 from reportgen.progress import progress
 from reportgen.search.budget import Meter
 from reportgen.search.driver import best_by_size, winner
 from reportgen.search.results import Subsets, Winner
+from reportgen.search.sources import Searchable
 from reportgen.stats.blas import one_blas_thread
-from reportgen.stats.criteria import CRITERIA
+from reportgen.stats.criteria import CRITERIA, LIKELIHOOD_CRITERIA
 from reportgen.stats.fit import Subset, Undefined, plus
+from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.limits import check_forced, space_for
 from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
@@ -43,6 +46,9 @@ class SearchOptions(TypedDict, total=False):
     weights: ArrayLike | None
     intercept: bool
     max_size: int | None
+    family: str
+    trials: ArrayLike | None
+    exposure: ArrayLike | None
 
 
 def best_subsets(
@@ -54,11 +60,12 @@ def best_subsets(
     threads: int | None = None,
     **constraints: Unpack[SearchOptions],
 ) -> Subsets:
-    """Find the `keep` subsets of each size with the least residual sum of squares.
+    """Find the `keep` subsets of each size with the least residual sum of squares, or deviance.
 
     A categorical or text column of a data frame is one term. Other keywords are `include`,
-    `groups`, `hierarchy`, `weights`, `intercept` and `max_size`. A unit of `budget` is about a
-    millisecond of one core; where it runs out, the result says that it is not `proven`.
+    `groups`, `hierarchy`, `weights`, `intercept`, `max_size`, `family`, `trials` and `exposure`. A
+    unit of `budget` is about a millisecond of one core; where it runs out, the result says that it
+    is not `proven`.
     """
     _check_count("keep", keep, 1)
     _check_options(budget, threads, constraints)
@@ -80,10 +87,12 @@ def best_subset(
 
     The other arguments are those of `best_subsets`.
     """
-    if criterion not in CRITERIA:
-        offer = nearest(str(criterion), CRITERIA)
-        raise ReportgenError(f'"{criterion}" is not a criterion. {offer}')
     _check_options(budget, threads, constraints)
+    normal = constraints.get("family", "normal") == "normal"
+    if criterion not in (known := CRITERIA if normal else LIKELIHOOD_CRITERIA):
+        scope = " for this family" if criterion in CRITERIA else ""
+        offer = nearest(str(criterion), known)
+        raise ReportgenError(f'"{criterion}" is not a criterion{scope}. {offer}')
     with one_blas_thread(), progress("Searching subsets", budget) as advance:
         obs, space = _problem(X, y, constraints)
         found = winner(obs, space, criterion, budget=budget, threads=threads, on_spend=advance)
@@ -99,6 +108,7 @@ def _check_options(budget: float, threads: int | None, given: SearchOptions) -> 
     known = ["budget", "threads", *SearchOptions.__annotations__]
     for keyword in sorted(given.keys() - known):
         raise ReportgenError(f"`{keyword}` is not an option. {nearest(keyword, known)}")
+    check_family(given.get("family", "normal"), given.get("trials"), given.get("exposure"))
     if not (isinstance(budget, Real) and budget > 0):
         raise ReportgenError(f"`budget` must be a positive number, not {budget!r}.")
     if threads is not None:
@@ -107,25 +117,36 @@ def _check_options(budget: float, threads: int | None, given: SearchOptions) -> 
         _check_count("max_size", given["max_size"], 0)
 
 
-def _problem(x: ArrayLike, y: ArrayLike, given: SearchOptions) -> tuple[Observations, Space]:
+def _problem(x: ArrayLike, y: ArrayLike, given: SearchOptions) -> tuple[Searchable, Space]:
     intercept = bool(given.get("intercept", True))
     terms = term_matrix(x, intercept)
     terms = terms.grouped(groups) if (groups := given.get("groups")) else terms
     for name in (name for name, count in Counter(terms.names).items() if count > 1):
         raise ReportgenError(f'Two terms are called "{name}". Rename one of them.')
-    response, weights = vector(y, "y", x, len(terms.x)), given.get("weights")
-    w = None if weights is None else vector(weights, "weights", x, len(terms.x))
-    if w is not None and (least := w.min()) <= 0:
-        raise ReportgenError(f"The weight in row {w.argmin()} is {least:g}. All must be positive.")
-    obs = Observations.of(terms.x, response, terms.names, terms.widths, w, intercept)
-    if obs.null.ss_res == 0:
-        raise ReportgenError("y is constant, so there is nothing to explain.")
+    obs = _source(x, y, terms, intercept, given)
     parents = _parents(terms, given.get("hierarchy", {}))
     included = terms.positions(given.get("include", ()), "include")
     forced = plus((), *included, *(parent for term in included for parent in parents[term]))
     space = space_for(obs, parents, forced, given.get("max_size"))
     check_forced(obs, space)
     return obs, space
+
+
+def _source(
+    x: ArrayLike, y: ArrayLike, terms: TermMatrix, intercept: bool, given: SearchOptions
+) -> Searchable:
+    name, weights, rows = given.get("family", "normal"), given.get("weights"), len(terms.x)
+    w = None if weights is None else positive(weights, "weights", x, rows)
+    source: Searchable
+    if name == "normal":
+        response = vector(y, "y", x, rows)
+        source = Observations.of(terms.x, response, terms.names, terms.widths, w, intercept)
+    else:
+        family = family_for(name, x, y, w, given.get("trials"), given.get("exposure"))
+        source = GlmSource(terms.x, family, terms.names, terms.widths, intercept)
+    if source.null.deviance == 0:
+        raise ReportgenError("y is constant, so there is nothing to explain.")
+    return source
 
 
 def _parents(terms: TermMatrix, hierarchy: Hierarchy) -> tuple[Subset, ...]:

@@ -102,15 +102,26 @@ def vector(values: ArrayLike, name: str, x: Any, rows: int) -> Array:
     return numbers.ravel()
 
 
+def positive(values: ArrayLike, name: str, x: Any, rows: int) -> Array:
+    """Check the weights, the trials or the exposure."""
+    numbers = vector(values, name, x, rows)
+    if (least := numbers.min()) <= 0:
+        what = "weight" if name == "weights" else f"value of `{name}`"
+        raise ReportgenError(
+            f"The {what} in row {numbers.argmin()} is {least:g}. All must be positive."
+        )
+    return numbers
+
+
 def _numbers(values: ArrayLike, what: str) -> Array:
     try:
         if np.iscomplexobj(values):
             raise TypeError
         numbers = np.ma.filled(np.asanyarray(values, dtype=float), np.nan)
     except (TypeError, ValueError):
-        raise ReportgenError(
-            f"{what} must hold real numbers only. For categorical columns, make X a data frame."
-        ) from None
+        hint = "For categorical columns, make X a data frame."
+        hint = 'For a yes/no response, give family="binomial".' if what == "y" else hint
+        raise ReportgenError(f"{what} must hold real numbers only. {hint}") from None
     if not np.isfinite(numbers).all():
         place = np.argwhere(~np.isfinite(np.atleast_1d(numbers)))[0]
         where = ", column ".join(map(str, place if what == "X" else place[:1]))

@@ -52,6 +52,10 @@ class Winner:
         return self.fit.terms
 
     @property
+    def deviance(self) -> float:
+        return self.fit.deviance
+
+    @property
     def ss_res(self) -> float:
         return self.fit.ss_res
 

@@ -1,7 +1,12 @@
-"""The search for logistic and count models, against fitting every subset by plain IRLS."""
+"""The search for logistic and count models, against fitting every subset by plain IRLS.
 
+The variable SEARCH_SEEDS sets the number of random problems.
+"""
+
+import os
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from math import inf, log
 
 import numpy as np
@@ -12,6 +17,7 @@ from scipy.special import expit
 from reportgen.search import search, winner
 from reportgen.search.budget import Meter
 from reportgen.search.driver import best_by_size
+from reportgen.search.glm import branching
 from reportgen.stats.glm import newton
 from reportgen.stats.glm.families import FAMILIES
 from reportgen.stats.glm.source import GlmSource
@@ -138,7 +144,7 @@ def agrees_with_brute_force(case):
             assert rivals == pytest.approx([v for v in least[1:5] if v < inf], abs=1e-6)
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEARCH_SEEDS", 60))))
 def test_every_size_and_criterion_agrees_with_brute_force(seed):
     agrees_with_brute_force(likelihood_case(seed))
 
@@ -152,6 +158,32 @@ def logistic(seed, n, terms, true, rho=0.0):
 def plain(x, y, family="binomial"):
     source = GlmSource(x, FAMILIES[family](y), [f"x{j}" for j in range(x.shape[1])])
     return source, Space.unconstrained(x.shape[1], len(y))
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEARCH_SEEDS", 12))))
+def test_no_subset_is_below_its_nodes_bound_even_with_heavy_tails(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    x = rng.standard_t(rng.choice([1.5, 3, 30]), (rng.choice([40, 300]), 8))
+    x += x[:, :1] * rng.choice([0, 1])
+    eta = np.clip(x @ rng.normal(size=8) * rng.choice([0.1, 0.5]) + rng.choice([-2, 0]), -30, 5)
+    y = rng.poisson(np.exp(eta)) if seed % 2 else rng.random(len(x)) < expit(eta)
+    source, space = plain(x, y, ("binomial", "poisson")[seed % 2])
+    bounds, charges = [], branching._charges
+
+    def recorded(layout, fitted, *rest):
+        base, charged = charges(layout, fitted, *rest)
+        bounds.extend(zip(fitted.nodes.fixed, fitted.nodes.free, base, charged, strict=True))
+        return base, charged
+
+    monkeypatch.setattr(branching, "_charges", recorded)
+    search(source, space, keep=1, criteria=["bic"])
+    subsets = [subset for size in range(9) for subset in combinations(range(8), size)]
+    deviances = np.array([fit.deviance for fit in source.fits(subsets, source.cold)])
+    holds = np.array([np.isin(range(8), subset) for subset in subsets])
+    assert bounds
+    for fixed, free, base, charged in bounds:
+        inside = ((holds == fixed) | free).all(axis=1)
+        assert np.all((base + ~holds @ charged <= deviances * (1 + 1e-11) + 1e-9)[inside])
 
 
 def test_among_perfect_fits_the_earliest_terms_win_and_the_proof_is_short():

@@ -155,7 +155,9 @@ def _perspective(model: Quadratic, pricing: Pricing) -> Multipliers:
     tangent, levels = np.vecdot(z, u - b + ROUNDING * z), pricing.per_unit(u * u)
     gap = pricing.room + tangent - np.vecdot(np.minimum(levels, price), pricing.shares)
     enough = MARGIN * (price + np.clip(gap, 0, MOST_GAP)[:, None])
-    return Multipliers(scale, u, u * (1 - np.sqrt(1 - enough / np.maximum(levels, enough))), tangent)
+    return Multipliers(
+        scale, u, u * (1 - np.sqrt(1 - enough / np.maximum(levels, enough))), tangent
+    )
 
 
 def _top_eigenvalues(h: Array, squarings: int, whole: bool = False) -> Array:

@@ -1,7 +1,6 @@
 """Finds good subsets to start from, and then runs the proof."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -11,10 +10,13 @@ from reportgen.search.glm.tree import GlmTree
 from reportgen.search.goals import Goal, SizeGoal, is_allowed
 from reportgen.search.proofs import prove_sizes, prove_winner
 from reportgen.search.winners import CriterionGoal, PressGoal
-from reportgen.stats.fit import Fit, Subset, minus, plus
+from reportgen.stats.fit import Fit, Subset, minus
 from reportgen.stats.glm.newton import cross_products
 from reportgen.stats.glm.source import GlmSource, Solution
 from reportgen.stats.space import Space
+
+RIDGE = 1e-6
+"""The backward path is only a guess, so it may damp what is aliased or separated."""
 
 USUAL_EVALUATIONS = 4.0
 MOVES = 8
@@ -75,16 +77,17 @@ class GlmSearch:
         eta = source.linear_predictor(subset)
         weights = source.family.information(eta, source.fit(subset).theta)
         information = cross_products(design.values[None], weights[None])[0]
-        h = np.linalg.inv(information + 1e-9 * information.max() * np.eye(len(information)))
+        h = np.linalg.inv(information + RIDGE * information.max() * np.eye(len(information)))
+        least = 0.5 / information.max()
         starts = source.geometry.starts + 1
         path = [(subset, deviance, Solution(coefficients, dispersion))]
         while removable := self.space.removable(subset):
-            wald = coefficients**2 / np.maximum(h.diagonal(), 1e-100)
+            wald = coefficients**2 / np.maximum(h.diagonal(), least)
             strengths = np.add.reduceat(wald[:-1], starts[:-1]) / source.widths
             term = removable[int(np.argmin(strengths[removable]))]
             for j in range(starts[term], starts[term + 1]):
-                pull = h[j] / max(h[j, j], 1e-100)
-                deviance += coefficients[j] ** 2 / max(h[j, j], 1e-100)
+                pull = h[j] / max(h[j, j], least)
+                deviance += coefficients[j] ** 2 / max(h[j, j], least)
                 coefficients = coefficients - coefficients[j] * pull
                 h -= pull[:, None] * h[j]
             subset = minus(subset, term)
