@@ -14,6 +14,7 @@ Each face is stored in a few nested cuts, and the page gets the smallest that co
 
 import json
 from base64 import b64encode
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
@@ -73,12 +74,14 @@ def _rule(family: str, style: str, woff: bytes) -> str:
     )
 
 
-def unpacked(woff: bytes) -> bytes:
-    """Give the TrueType font that a WOFF file holds, with no new date stamped on it."""
+def unpacked(woff: bytes, without: Iterable[str] = ()) -> bytes:
+    """Give the TrueType font that a WOFF file holds, less some tables, and with no new date."""
     from fontTools.ttLib import TTFont
 
     font = TTFont(BytesIO(woff), recalcTimestamp=False)
     font.flavor = font.flavorData = None
+    for table in filter(font.has_key, without):
+        del font[table]
     font.save(out := BytesIO())
     return out.getvalue()
 

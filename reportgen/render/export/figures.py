@@ -41,7 +41,8 @@ def _font_for(text: Text, extra: Path | None) -> Path:
     is_bold = text.get_fontweight() in ("bold", "semibold", 600, 700)
     face = "bold" if is_bold else "regular" if text.get_fontstyle() == "normal" else "italic"
     letters, lacking = set(text.get_text()) - {"\n"}, {}
-    for font in filter(None, (FOLDER / f"sans-{face}-european.woff", extra, _SYMBOLS)):
+    sans = [FOLDER / f"sans-{face}-{cut}.woff" for cut in ("core", "european")]
+    for font in filter(None, (*sans, extra, FOLDER / "serif-regular-whole.woff")):
         path = _true_type(font)
         lacking[path] = {
             letter for letter in letters if not get_font(path).get_char_index(ord(letter))
@@ -50,9 +51,6 @@ def _font_for(text: Text, extra: Path | None) -> Path:
             return path
     _warn_of_boxes()
     return min(lacking, key=lambda path: len(lacking[path]))
-
-
-_SYMBOLS = FOLDER / "serif-regular-whole.woff"
 
 
 @cache
@@ -74,5 +72,6 @@ def _true_type(font: Path) -> Path:
     if font.suffix.lower() != ".woff":
         return font
     path = Path(_scratch().name) / f"{_true_type.cache_info().misses}.ttf"
-    path.write_bytes(unpacked(font.read_bytes()))
+    # Cutting these tables down for each PDF would take most of its time.
+    path.write_bytes(unpacked(font.read_bytes(), without=("GDEF", "GPOS", "GSUB")))
     return path
