@@ -5,11 +5,16 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import count
+from threading import Event, Lock, Thread
 
 log = logging.getLogger("reportgen")
 
 SHARE = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 COUNT = "{desc}: {n}/{total}|{bar}| {elapsed}<{remaining}"
+ELAPSED = "{desc}: {elapsed}"
+
+TICK = 0.5
+"""A bar's clock is redrawn after so many seconds, even within one long step."""
 
 
 def _bars_show() -> bool:
@@ -26,8 +31,38 @@ def progress(
         return
     from tqdm import tqdm
 
-    with tqdm(desc=description, total=total, delay=1, leave=False, bar_format=layout) as bar:
-        yield bar.update
+    ended, lock = Event(), Lock()
+    with tqdm(
+        desc=description,
+        total=total,
+        delay=1,
+        miniters=0,
+        smoothing=0,
+        leave=False,
+        bar_format=layout,
+    ) as bar:
+
+        def advance(amount: float) -> None:
+            with lock:
+                bar.update(min(amount, total - bar.n))
+
+        def tick() -> None:
+            while not ended.wait(TICK):
+                advance(0)
+
+        (ticker := Thread(target=tick, daemon=True)).start()
+        try:
+            yield advance
+        finally:
+            ended.set()
+            ticker.join()
+
+
+@contextmanager
+def stage(description: str) -> Iterator[None]:
+    """Show the name and the running time of work whose length is not known."""
+    with progress(description, 1, ELAPSED):
+        yield
 
 
 @contextmanager

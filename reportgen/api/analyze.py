@@ -14,6 +14,7 @@ from reportgen.config.overrides import overridden
 from reportgen.config.report import Settings
 from reportgen.data import Table
 from reportgen.errors import ReportgenError
+from reportgen.progress import stage
 from reportgen.stats.blas import one_blas_thread
 
 
@@ -55,11 +56,12 @@ def analyze_with(settings: Settings, **given: pd.DataFrame | Table) -> Report:
         raise ReportgenError(
             'The config names no data file.\nAdd a line such as data = "farms.csv".'
         )
-    tables = {"data": as_table(source, settings, "data frame")}
-    for key, use in LATER_FILES.items():
-        if (source := given.get(key, getattr(settings, key))) is not None:
-            tables[key] = as_table(source, settings, use, like=tables["data"].readings)
-    with one_blas_thread():
+    with stage("Reading the data"):
+        tables = {"data": as_table(source, settings, "data frame")}
+        for key, use in LATER_FILES.items():
+            if (source := given.get(key, getattr(settings, key))) is not None:
+                tables[key] = as_table(source, settings, use, like=tables["data"].readings)
+    with one_blas_thread(), stage("Analysing"):
         analysis = run_analysis(tables["data"], settings, tables.get("test"), tables.get("predict"))
     later = {use: tables[key] for key, use in LATER_FILES.items() if key in tables}
     return Report(**vars(with_notes(analysis, later)))

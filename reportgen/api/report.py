@@ -14,6 +14,7 @@ from reportgen.api.tables import Data, as_table
 from reportgen.files.fingerprints import contents_digest, digest
 from reportgen.files.folder import OutputFolder, claim, report_files
 from reportgen.files.names import path_from
+from reportgen.progress import stage
 from reportgen.render import frames
 from reportgen.render.document import Document
 from reportgen.render.formats import FORMATS, checked_formats
@@ -109,7 +110,8 @@ def report_contents(
 def write_report(report: Report, folder: OutputFolder, formats: Iterable[str]) -> list[Path]:
     """Write into a claimed folder. Earlier files of other formats stay if they say the same."""
     settings, data = report.settings, report.design.probe.table.path
-    contents = report_contents(report, formats, path_from(folder.path, data) if data else None)
+    with stage("Writing the report"):
+        contents = report_contents(report, formats, path_from(folder.path, data) if data else None)
     record = contents.get("report.json") or Document(report._record()).json()
     look = contents_digest({"font": settings.font, "templates": settings.templates}, folder.path)
     written = folder.write("report", contents, digest([record.decode(), look]))

@@ -13,9 +13,12 @@ import pytest
 from reportgen import best_subset
 from reportgen.search import engine
 from reportgen.search.kernel import jit
+from reportgen.search.kernel.cache import source_digest
+from reportgen.search.kernel.install import install
 from reportgen.search.kernel.tree import explore
 from tests.search.brute import simulated
 
+PACKAGE = Path(jit.__file__).parents[2]
 SCRIPT = """
 import logging, sys
 import numpy as np
@@ -46,26 +49,40 @@ def test_a_later_run_compiles_nothing():
     assert python("run(13, 'press')").stderr == ""
 
 
-def test_compilation_is_announced_once(caplog):
-    notice = jit.CompilationNotice()
-    with caplog.at_level("INFO", "reportgen"):
-        notice.on_start(
-            numba.core.event.Event("numba:compile", "", {"dispatcher": numba.njit(python)})
-        )
-        assert not caplog.messages
-        for _ in range(2):
-            notice.on_start(numba.core.event.Event("numba:compile", "", {"dispatcher": explore}))
-    assert len(caplog.messages) == 1
-    assert "Compiling" in caplog.messages[0]
+def test_processes_that_start_together_compile_once(tmp_path):
+    (script := tmp_path / "job.py").write_text(
+        "import logging, time\n"
+        "from reportgen.search.kernel import cache, jit\n"
+        "logging.basicConfig(level=logging.INFO)\n"
+        "save = cache.KernelCache.save_overload\n"
+        "cache.KernelCache.save_overload = lambda *given: (time.sleep(1), save(*given))\n"
+        "@jit.entry\n"
+        "def double(x): return 2 * x\n"
+        "print(double(4), len(double.stats.cache_misses))\n"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    jobs = [subprocess.Popen([sys.executable, script], **pipes) for _ in range(3)]
+    printed, said = zip(*(job.communicate() for job in jobs), strict=True)
+    assert sorted(printed) == ["8 0\n", "8 0\n", "8 1\n"]
+    assert any("Compiling" in notice for notice in said)
+
+
+def test_code_from_the_build_serves_a_copy_that_is_installed_elsewhere(tmp_path, monkeypatch):
+    ignored = shutil.ignore_patterns("__pycache__", "compiled")
+    package = shutil.copytree(PACKAGE, tmp_path / "reportgen", ignore=ignored)
+    install(package / "search/kernel/compiled")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "empty"))
+    done = python("run(13, 'press'); print(sys.modules['reportgen'].__file__)")
+    assert (done.stdout.strip(), done.stderr) == (str(package / "__init__.py"), "")
 
 
 @pytest.mark.parametrize("edited", ["search/kernel/vectors.py", "search/rows.py", "stats/basis.py"])
 def test_an_edit_to_any_compiled_source_renames_the_cache(tmp_path, edited):
-    package = Path(jit.__file__).parents[2]
-    copy = shutil.copytree(package, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
-    assert jit.source_digest(copy) in explore.py_func.__qualname__
+    copy = shutil.copytree(PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    assert source_digest(copy) == explore._cache.digest
     (copy / edited).write_text("")
-    assert jit.source_digest(copy) not in explore.py_func.__qualname__
+    assert source_digest(copy) != explore._cache.digest
 
 
 def test_the_queue_of_open_tasks_stays_small(monkeypatch):
@@ -110,9 +127,8 @@ def flip_a_byte(data):
     return data[:at] + bytes([data[at] ^ 255]) + data[at + 1 :]
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:200], flip_a_byte])
-def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, damage):
+def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, damage):
     def was_cached():
         def double(x):
             return 2 * x
@@ -123,6 +139,6 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch, suffix, damage):
 
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
     assert (was_cached(), was_cached()) == (False, True)
-    (path,) = tmp_path.rglob(f"*.{suffix}")
+    (path,) = tmp_path.rglob("*.code")
     path.write_bytes(damage(path.read_bytes()))
     assert (was_cached(), was_cached()) == (False, True)

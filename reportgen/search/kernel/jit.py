@@ -1,17 +1,11 @@
-"""How the kernel is compiled and cached."""
+"""How the kernel is compiled."""
 
-import pickle
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
-from hashlib import sha256
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event, serialize
 
-from reportgen.progress import log
+from reportgen.search.kernel.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,62 +40,13 @@ def spliced(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """Compile a function that Python calls. It is cached with its callees, and releases the GIL."""
-    # numba names the cache after the function, and watches no file but the function's own.
-    function.__qualname__ += f"_{source_digest(Path(__file__).parents[2])}"
     dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
-    with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
-        dispatcher._cache = SelfRepairingCache(function)
+    dispatcher._cache = cache = KernelCache(function, dispatcher.targetctx)
+    load_or_compile = dispatcher.compile
+
+    def in_turn(signature: Any) -> Any:
+        with cache.turn(signature):
+            return load_or_compile(signature)
+
+    dispatcher.compile = in_turn
     return cast(Function, dispatcher)
-
-
-def source_digest(package: Path) -> str:
-    """Hash the kernel, and the modules from which it takes constants and functions."""
-    files = [*sorted(package.glob("search/kernel/*.py")), package / "search/rows.py"]
-    files += [package / f"stats/{name}.py" for name in ("basis", "observations", "ties")]
-    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
-
-
-class ChecksummedCode(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    """Stores machine code under zlib's checksum, so that damaged code is never run."""
-
-    def reduce(self, compiled: Any) -> bytes:
-        return zlib.compress(serialize.dumps(super().reduce(compiled)), level=0)
-
-    def rebuild(self, context: Any, stored: bytes) -> Any:
-        return super().rebuild(context, pickle.loads(zlib.decompress(stored)))
-
-
-class SelfRepairingCache(caching.FunctionCache):  # type: ignore[misc]
-    """A cache whose damage, or a full disk, costs only a compilation."""
-
-    _impl_class = ChecksummedCode
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except Exception:  # Unpickling a damaged file can raise any error.
-            try:
-                self.flush()
-            except OSError:
-                self.disable()
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, compiled)
-
-
-class CompilationNotice(event.Listener):  # type: ignore[misc]
-    said = False
-
-    def on_start(self, compilation: Any) -> None:
-        module = str(compilation.data["dispatcher"].__module__)
-        if not self.said and module.startswith(str(__package__)):
-            self.said = True
-            log.info("Compiling the search for this machine. Later runs will not wait for this.")
-
-    def on_end(self, compilation: Any) -> None:
-        """numba requires this method."""
-
-
-event.register("numba:compile", CompilationNotice())
