@@ -77,7 +77,7 @@ def examine_glm(inquiry: Inquiry, regression: GlmRegression) -> Examination:
 def _restatements(inquiry: Inquiry, model: GlmModel) -> list[Restatement]:
     """A single term that separates all the rows gives the response away, as a copy of it does."""
     whole, space, linear = model.source, inquiry.selection.space, inquiry.linear
-    found = restating_terms(linear, model.fit.subset, space)
+    found = restating_terms(linear, model.fit.subset, space, inquiry.dependence)
     if not found and (parted := model.separation) and whole.n >= FEWEST_TO_GIVE_AWAY:
         alone = parted.complete and len(parted.subset) == 1 and parted.subset[0] not in space.forced
         r = float(correlations(linear.source, parted.subset[:1])[0, -1])

@@ -41,7 +41,7 @@ def examine_least_squares(inquiry: Inquiry) -> Examination:
 
 def _restatements(inquiry: Inquiry, model: Model) -> list[Restatement]:
     whole, space = inquiry.linear.source, inquiry.selection.space
-    if not (found := restating_terms(inquiry.linear, model.fit.subset, space)):
+    if not (found := restating_terms(inquiry.linear, model.fit.subset, space, inquiry.dependence)):
         return []
     terms = [term for term, _, _ in found]
     finding = Restatement(whole.named(terms), *found[0][1:], None, None, (), False)

@@ -13,6 +13,10 @@ from reportgen.selection.stepping import PROCEDURES
 from reportgen.stats.criteria import CRITERIA
 
 SECTIONS = (
+    "model",
+    "cautions",
+    "validation",
+    "predictions",
     "data",
     "forward",
     "backward",
@@ -20,9 +24,6 @@ SECTIONS = (
     "subsets",
     "findings",
     "press",
-    "model",
-    "validation",
-    "predictions",
     "methods",
 )
 

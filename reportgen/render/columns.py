@@ -11,7 +11,7 @@ from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Undefined, Value
 from reportgen.stats.scores import Scores
 
-MOST_LETTERS = 74
+MOST_LETTERS = 70
 """One line's figures may take this many, which leaves a fifth of the page for the terms."""
 
 

@@ -35,14 +35,17 @@ from reportgen.data.table import Note
 from reportgen.errors import ReportgenError
 from reportgen.files.fingerprints import file_state, template_files
 from reportgen.render.equations import worked
+from reportgen.render.first_page import first_page
 from reportgen.render.judgements import JUDGEMENTS
 from reportgen.render.mathematics import literal
 from reportgen.render.names import Names, series
 from reportgen.render.numbers import Figures
 from reportgen.render.outline import VIEWS
+from reportgen.render.round_numbers import printed_change, round_value, rounding
 from reportgen.render.semantic import formula
 from reportgen.render.step_formats import statistic_expression, statistic_operands, step_formats
 from reportgen.render.tables import TableRows
+from reportgen.render.verdict import VERDICT
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Undefined
 from reportgen.version import VERSION
@@ -135,7 +138,8 @@ def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides |
     env.globals.update(worked=worked, series=series, note=note, file_text=file_text)
     env.globals.update(step_formats=step_formats, statistic_expression=statistic_expression)
     env.globals.update(statistic_operands=statistic_operands)
-    env.globals.update(judge=JUDGEMENTS, unknown=_unknown)
+    env.globals.update(judge=JUDGEMENTS, verdict=VERDICT, first_page=first_page, unknown=_unknown)
+    env.globals.update(rounding=rounding, round_value=round_value, printed_change=printed_change)
     env.globals.update(criteria=CRITERIA, outline=VIEWS, version=VERSION, TableRows=TableRows)
     env.filters.update(math=_math, literal=literal, sentence=_sentence, tuple=tuple)
     env.filters.update(lookup=_lookup, each=_each)

@@ -4,18 +4,23 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from reportgen.search.results import Winner
+from reportgen.selection.findings.differences import Difference
 from reportgen.selection.findings.influence import DecisiveRow
 from reportgen.selection.findings.overlap import HIGH_VIF
 from reportgen.selection.findings.traps import StandIn
+from reportgen.selection.methods import Selection
 from reportgen.selection.resampling import Frequency, Stability
+from reportgen.selection.rule import break_even
+from reportgen.selection.stepping import Path
 from reportgen.stats.criteria import CRITERIA
-from reportgen.stats.fit import Undefined
+from reportgen.stats.fit import NestedTest, Undefined, plus
 from reportgen.stats.inference.chance import LEVEL
 
 CLOSE_CORRELATION, CLOSE_MULTIPLE_CORRELATION = 0.9, 0.8
 MANY_DECISIVE_ROWS = 3
 USUALLY = 0.5
 LISTED_MODELS = 5
+LISTED_EXTRAS = 3
 
 
 def is_close_stand_in(finding: StandIn) -> bool:
@@ -58,7 +63,40 @@ def steadiness(stability: Stability, chosen: Collection[str], subsamples: int) -
     )
 
 
+@dataclass(frozen=True)
+class ExtraTerm:
+    """A term that forward selection took, and the chosen model does without."""
+
+    term: str
+    step: int
+    entry: NestedTest
+    beside: NestedTest
+    """This is its test when it is added to the chosen model."""
+    asked_by: str | None
+    bar: float | None
+    """A criterion that picks the chosen model asks for this statistic, which the term misses."""
+
+
+def forward_extras(finding: Difference, selection: Selection) -> list[ExtraTerm]:
+    path, source, chosen = selection.paths.get("forward"), selection.source, finding.chosen.fit
+    if "forward" not in finding.methods or not isinstance(path, Path):
+        return []
+    criterion = next((m for m in selection.picked_by(chosen) if m in source.criteria), None)
+    found: list[ExtraTerm] = []
+    for number, step in enumerate(path.moves, 1):
+        term = source.names.index(step.best.term)
+        if term in selection.space.addable(chosen.subset) and len(found) < LISTED_EXTRAS:
+            test = source.test(chosen, source.fit(plus(chosen.subset, term)))
+            if isinstance(test.statistic, Undefined):
+                continue
+            bar = break_even(source.criteria[criterion], test, source) if criterion else None
+            bar = bar if bar is not None and test.statistic < bar else None
+            found.append(ExtraTerm(step.best.term, number, step.best.test, test, criterion, bar))
+    return found
+
+
 JUDGEMENTS = {
+    "forward_extras": forward_extras,
     "is_close_stand_in": is_close_stand_in,
     "is_close_choice": is_close_choice,
     "has_limit": has_limit,

@@ -1,18 +1,20 @@
 """What the pages show in full, and what they cut short, so that any report can be read."""
 
-from collections.abc import Sized
+from collections import Counter
+from collections.abc import Iterable, Sized
 from dataclasses import dataclass
+from itertools import groupby
 from math import isnan
-from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis import Analysis
+from reportgen.analysis import Analysis, Forecast
 from reportgen.data import Design, Variable
+from reportgen.meaning import Meaning
+from reportgen.meaning.records import VariableEffect
 from reportgen.render.columns import subset_columns
 from reportgen.search.results import Winner
 from reportgen.selection.methods import Selection, thinned
-from reportgen.selection.prediction import Predictions
 from reportgen.selection.stepping import Candidate, Path, Step
 from reportgen.stats.diagnostics import Diagnostics, largest
 from reportgen.stats.fit import Fit, Subset, Undefined, Value
@@ -30,10 +32,14 @@ LETTERS_IN_FULL = 56
 NUMBERS_IN_FULL = 16
 LISTED_CANDIDATES = 20
 LISTED_MOVES = 50
-REPEATED_MOVES = 10
+REPEATED_MOVES = 5
 TABULATED_COEFFICIENTS = 150
 EQUATION_COEFFICIENTS = 20
 PLOTTED_TERMS = 20
+LISTED_EFFECTS = 24
+PLOTTED_EFFECTS = 6
+TABULATED_LEVELS = 40
+HEADLINE_CAUTIONS = 3
 MAPPED_TERMS, MAPPED_SIZES = 40, 60
 
 NAMED_TERMS = {"heading": 4, "clause": 6, "sentence": 8}
@@ -64,8 +70,11 @@ class Outline:
     last: list[Round]
 
     @property
-    def repeats_shared(self) -> bool:
-        return len(self.shared) <= REPEATED_MOVES
+    def shared_checks(self) -> list[Round]:
+        """The shared rounds that tried a removal or, of many, those that came closest to one."""
+        tried = [(each.check.best.test.log_p, each) for each in self.shared if each.check]
+        closest = sorted(tried, key=lambda pair: -pair[0])[:REPEATED_MOVES]
+        return sorted((each for _, each in closest), key=lambda each: each.number)
 
 
 def outline(path: Path, earlier: Path | None = None) -> Outline:
@@ -119,33 +128,24 @@ def grid(selection: Selection) -> list[GridRow]:
     return [GridRow(terms, picked) for picked, terms in patterns.items()]
 
 
-@dataclass(frozen=True)
-class FirstPage:
-    """What the first page has room for."""
-
-    lines: list[GridRow]
-    """These are the first of `all_lines`."""
-    all_lines: list[GridRow]
-    pictured: bool
-    coefficients: int
-    """The equation stops after this many."""
-
-    @property
-    def has_whole_grid(self) -> bool:
-        every_name = all(nameable(line.terms, "heading") for line in self.all_lines)
-        return every_name and self.lines == self.all_lines
+def plotted_effects(meaning: Meaning) -> list[VariableEffect]:
+    return [v for v in meaning.variables if v.partial_effect][:PLOTTED_EFFECTS]
 
 
-def first_page(analysis: Analysis) -> FirstPage:
-    """Among many candidates a line of the grid holds several terms, and is taller."""
-    lines, count = grid(analysis.selection), len(analysis.design.terms)
-    fit, has_room = analysis.model.fit, len(lines) <= (10 if count <= GRID_ROWS else 7)
-    return FirstPage(
-        lines[: GRID_ROWS if count <= 20 else 7],
-        lines,
-        pictured=has_room and bool(fit.terms) and analysis.chance.beats_chance,
-        coefficients=fit.p if fit.p <= 10 else 4,
-    )
+def tabulated_factors(meaning: Meaning) -> list[VariableEffect]:
+    """List the factors with the greatest shares, as far as their levels fit in one table."""
+    found: list[VariableEffect] = []
+    for variable in (v for v in meaning.variables if v.means):
+        if sum(len(each.means) for each in (*found, variable)) <= TABULATED_LEVELS:
+            found.append(variable)
+    return found
+
+
+def level_changes(variable: VariableEffect, percent: bool) -> list[list[Value]]:
+    """Give each level's difference and the ends of its interval. The baseline has none."""
+    changes = (vars(each.change).values() if each.change else () for each in variable.means)
+    unit = 100 if percent else 1
+    return [[v if isinstance(v, Undefined) else unit * v for v in change] for change in changes]
 
 
 def listed_subsets(selection: Selection, everything: bool) -> list[Scores]:
@@ -159,16 +159,27 @@ def listed_subsets(selection: Selection, everything: bool) -> list[Scores]:
     return [scores for scores in table if scores.fit.subset in shown]
 
 
-def naming(listed: list[Scores]) -> Literal["names", "numbers", "changes"]:
-    """Choose how the table of subsets shows each model's terms, so that most fit on a line."""
-    fits = [scores.fit for scores in listed]
-    if max(len(", ".join(fit.terms)) for fit in fits) <= LETTERS_IN_FULL:
-        return "names"
-    return (
-        "numbers"
-        if max(max(fit.subset, default=0) for fit in fits) < NUMBERS_IN_FULL
-        else "changes"
-    )
+def numbering(listed: list[Scores], selection: Selection) -> dict[str, int]:
+    """Number the terms, if some model's names would not fit on a line of the table of subsets.
+
+    Where terms are many, those in most models come first, so that a model is a few runs.
+    """
+    if max(len(", ".join(scores.fit.terms)) for scores in listed) <= LETTERS_IN_FULL:
+        return {}
+    names = list(selection.source.names)
+    if len(names) > NUMBERS_IN_FULL:
+        counts = Counter(term for scores in listed for term in scores.fit.terms)
+        names = sorted(filter(counts.get, names), key=lambda term: -counts[term])
+    return {term: number for number, term in enumerate(names, 1)}
+
+
+def runs(numbers: Iterable[int]) -> list[tuple[int, int]]:
+    """Give the first and the last of each run of three or more, and any other number twice."""
+    found = []
+    for _, members in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in members]
+        found += [(run[0], run[-1])] if len(run) > 2 else [(number, number) for number in run]
+    return found
 
 
 def gaps(listed: list[Scores], selection: Selection) -> list[tuple[list[str], Undefined]]:
@@ -181,12 +192,13 @@ def gaps(listed: list[Scores], selection: Selection) -> list[tuple[list[str], Un
     return [(list(affected), reason) for reason, affected in keys.items()]
 
 
-def plotted(selection: Selection) -> list[str]:
-    """List the criteria that have a curve to show."""
+def plotted(selection: Selection, chooser: str) -> list[str]:
+    """The criteria's curves are much alike, so only the chooser's and one other are drawn."""
     if len(selection.search.subsets.sizes) < 3:
         return []
-    winners = selection.search.winners.items()
-    return [k for k, found in winners if isinstance(found, Winner) and found.ss_res]
+    winners = selection.search.winners
+    drawn = [k for k, found in winners.items() if isinstance(found, Winner) and found.fit.deviance]
+    return [key for key in dict.fromkeys([chooser, "cp", "aic", *drawn]) if key in drawn][:2]
 
 
 def mapped_models(selection: Selection) -> list[Fit]:
@@ -211,11 +223,9 @@ def cells(diagnostics: Diagnostics, positions: list[int]) -> list[dict[str, floa
     return [diagnostics.row(position) for position in positions]
 
 
-def forecast(predictions: Predictions) -> list[dict[str, float | None]]:
+def forecast(found: Forecast) -> list[dict[str, float | None]]:
     """List the first rows, with None for what could not be predicted."""
-    columns = {
-        name: values[:LISTED_FORECASTS].tolist() for name, values in vars(predictions).items()
-    }
+    columns = {name: values[:LISTED_FORECASTS].tolist() for name, values in found.columns.items()}
     return [
         {name: None if isnan(value) else value for name, value in zip(columns, row, strict=True)}
         for row in zip(*columns.values(), strict=True)
@@ -280,7 +290,11 @@ def equation_digits(model: Model, digits: int) -> int:
 VIEWS = {
     "path": outline,
     "grid": grid,
-    "first_page": first_page,
+    "plotted_effects": plotted_effects,
+    "tabulated_factors": tabulated_factors,
+    "level_changes": level_changes,
+    "listed_effects": LISTED_EFFECTS,
+    "headline_cautions": HEADLINE_CAUTIONS,
     "nameable": nameable,
     "moves": listed_moves,
     "candidates": candidates,
@@ -288,7 +302,8 @@ VIEWS = {
     "listed_levels": listed_levels,
     "subsets": listed_subsets,
     "subset_columns": subset_columns,
-    "naming": naming,
+    "numbering": numbering,
+    "runs": runs,
     "gaps": gaps,
     "plotted": plotted,
     "variables": variables,
@@ -298,7 +313,6 @@ VIEWS = {
     "press_rows": press_rows,
     "notable_rows": notable_rows,
     "equation_digits": equation_digits,
-    "numbered_terms": NUMBERS_IN_FULL,
     "tabulated_coefficients": TABULATED_COEFFICIENTS,
     "equation_coefficients": EQUATION_COEFFICIENTS,
     "plotted_terms": PLOTTED_TERMS,

@@ -123,3 +123,22 @@ def test_a_holdout_takes_whole_groups():
 def test_a_holdout_takes_the_end_of_a_series_that_is_saved_newest_first():
     design = design_of(series(0.8)(rng(), 80)[::-1], holdout=0.25)
     assert sorted(design.held_out.numbers) == list(range(1, 21))
+
+
+@pytest.mark.parametrize("last_key", [[], ["y"]])
+def test_a_file_sorted_by_several_factors_that_interact_is_no_series(last_key):
+    for seed in range(5):
+        factors = {name: rng(seed + j).choice(list("uvw"), 200) for j, name in enumerate("fgh")}
+        frame = pd.DataFrame(factors).assign(y=rng(seed + 9).normal(size=200))
+        frame["y"] += rng(seed).normal(size=27)[frame.groupby(list("fgh")).ngroup()]
+        assert found(frame.sort_values([*"fgh", *last_key]))[0] == "independent"
+
+
+def test_a_series_with_a_change_of_regime_is_still_one():
+    frame = series(0.8, dated=False)(rng(), 100).assign(after=np.arange(100) // 40)
+    assert found(frame)[0] == "series"
+
+
+def test_a_few_trees_that_are_each_followed_are_groups():
+    frame = normal()(rng(), 35).assign(tree=np.repeat(np.arange(1, 6), 7))
+    assert found(frame)[1] == "tree"

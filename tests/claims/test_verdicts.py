@@ -10,7 +10,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import reportgen
-from benchmarks.kinds_of_rows import grouped, normal
+from benchmarks.kinds_of_rows import grouped, normal, series
 
 
 def frame_of(n=80, terms=5, seed=0):
@@ -101,3 +101,11 @@ def test_test_rows_that_are_much_harder_contradict_cross_validation():
     alike, harder = frame_of(seed=1), frame_of(seed=1).eval("y = y + 3 * c")
     tests = [reportgen.analyze(frame_of(), response="y", test=t).test for t in (alike, harder)]
     assert [test.against_validation for test in tests] == [None, "larger"]
+
+
+def test_in_a_series_only_a_candidate_that_shares_its_steps_restates_the_response():
+    frame = series(0.5)(np.random.default_rng(0), 80)
+    frame = frame.assign(y=frame.y + 50 + np.arange(80), a=frame.a + np.arange(80))
+    assert not cautions(analyze(frame), "restatement")
+    (finding,) = cautions(analyze(frame.assign(leak=frame.y.round(1))), "restatement")
+    assert finding.terms == ("leak",)

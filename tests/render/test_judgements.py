@@ -11,6 +11,7 @@ import reportgen
 from reportgen.data.table import Note
 from reportgen.render import judgements, outline
 from reportgen.render.environment import environment
+from reportgen.selection.findings.differences import Difference
 from reportgen.stats.fit import Undefined
 from tests.reading import page_of
 from tests.tables import cement, simulated
@@ -45,10 +46,15 @@ def test_a_step_lists_up_to_twenty_candidates(tried, listed):
     assert len(outline.candidates(Record(candidates=range(tried)))) == listed
 
 
-def test_the_first_page_cuts_a_long_equation_short():
-    frames = cement(), simulated(0, n=200, slopes=(3,) * 11)
-    pages = [outline.first_page(reportgen.analyze(f, response="y", resample=False)) for f in frames]
-    assert [(page.coefficients, page.pictured) for page in pages] == [(3, True), (4, False)]
+def test_forward_selections_extra_term_is_given_with_its_entry_and_its_test_beside_the_choice():
+    report = reportgen.analyze(cement(), response="y", resample=False)
+    other, chosen = (report.selection.score(report.selection.picks[m]) for m in ("forward", "bic"))
+    finding = Difference(("forward",), other, chosen, ("x4",), (), ())
+    (extra,) = judgements.forward_extras(finding, report.selection)
+    assert (extra.term, extra.step) == ("x4", 1)
+    published = [22.80, 1.86]
+    assert [extra.entry.f, extra.beside.f] == pytest.approx(published, abs=0.005)
+    assert extra.bar > extra.beside.f
 
 
 def test_an_unknown_kind_of_note_or_reason_is_an_error():

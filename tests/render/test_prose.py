@@ -95,5 +95,6 @@ def test_values_that_decide_a_step_are_printed_apart():
 
 
 def test_a_name_that_is_a_number_does_not_run_into_its_coefficient():
-    report = reportgen.analyze(cement().rename(columns={"x1": "2001"}), response="y", sections=[])
+    frame = cement().rename(columns={"x1": "2001"})
+    report = reportgen.analyze(frame, response="y", sections=["model"])
     assert r"1.468 \times \text{2001} + 0.6623\,x_{2}" in page_of(report).formulas[0]

@@ -36,8 +36,9 @@ def test_names_and_values_stay_text_in_html(outputs):
 
 
 def test_names_and_values_stay_text_in_the_pdf(outputs):
-    first = PdfReader(io.BytesIO(outputs["report.pdf"])).pages[0].extract_text()
-    assert all(name.replace(" ", "") in "".join(first.split()) for name in [*NAMES, "g[<u>]"])
+    pages = PdfReader(io.BytesIO(outputs["report.pdf"])).pages[:3]
+    text = "".join("".join(page.extract_text().split()) for page in pages)
+    assert all(name.replace(" ", "") in text for name in [*NAMES, "g[<u>]"])
 
 
 def test_a_label_is_no_formula_in_a_spreadsheet(outputs):

@@ -94,7 +94,8 @@ def in_file_order(
     first = distinct[:SAMPLED_ROWS]
     numeric = table.frame.drop(columns=list(table.roles)).iloc[rows[first], :MOST_COLUMNS]
     others = list(numeric.select_dtypes("float64").to_numpy().T)
-    if (r := serial_correlation(x[first], y[first], others)) is None:
+    named = "name" in table.roles.values()
+    if (r := serial_correlation(x[first], y[first], others, named)) is None:
         return structure
     times = table.rows[rows].astype(np.float64)
     if dependence.originals is not None:

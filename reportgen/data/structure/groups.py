@@ -23,18 +23,55 @@ _INDIVIDUALS = {
     *("subject", "subj", "patient", "participant", "respondent", "person", "individual"),
     *("volunteer", "donor", "animal", "rat", "mouse", "chick", "cluster"),
 }
-_UNITS = _INDIVIDUALS | {
-    *("student", "pupil", "child", "mother", "couple", "pair", "twin", "family", "household"),
-    *("teacher", "doctor", "rater", "judge", "worker", "employee", "operator", "driver", "player"),
-    *("athlete", "user", "customer", "client", "author", "speaker", "owner", "team", "crew"),
-    *("school", "class", "classroom", "clinic", "hospital", "ward", "centre", "center", "lab"),
-    *("firm", "company", "bank", "store", "shop", "branch", "office", "plant", "factory", "ticker"),
-    *("country", "nation", "state", "province", "county", "district", "city", "town", "village"),
-    *("site", "station", "farm", "field", "plot", "block", "herd", "litter", "nest", "colony"),
-    *("cow", "pig", "dog", "bird", "fish", "tree", "cage", "pen", "tank", "lake", "river"),
-    *("batch", "lot", "machine", "device", "sensor", "engine", "specimen", "sample", "study"),
-    *("unit", "group", "grp", "entity", "panel", "psu", "pid", "sid", "hh"),
-}
+_CREATURES = {"cow", "pig", "dog", "horse", "sheep", "bird", "fish", "tree"}
+"""A column of one of these names may also count them."""
+_UNITS = (
+    _INDIVIDUALS
+    | _CREATURES
+    | {
+        *("student", "pupil", "child", "mother", "couple", "pair", "twin", "family", "household"),
+        *(
+            "teacher",
+            "doctor",
+            "rater",
+            "judge",
+            "worker",
+            "employee",
+            "operator",
+            "driver",
+            "player",
+        ),
+        *("athlete", "user", "customer", "client", "author", "speaker", "owner", "team", "crew"),
+        *("school", "class", "classroom", "clinic", "hospital", "ward", "centre", "center", "lab"),
+        *(
+            "firm",
+            "company",
+            "bank",
+            "store",
+            "shop",
+            "branch",
+            "office",
+            "plant",
+            "factory",
+            "ticker",
+        ),
+        *(
+            "country",
+            "nation",
+            "state",
+            "province",
+            "county",
+            "district",
+            "city",
+            "town",
+            "village",
+        ),
+        *("site", "station", "farm", "field", "plot", "block", "herd", "litter", "nest", "colony"),
+        *("cage", "pen", "tank", "lake", "river"),
+        *("batch", "lot", "machine", "device", "sensor", "engine", "specimen", "sample", "study"),
+        *("unit", "group", "grp", "entity", "panel", "psu", "pid", "sid", "hh"),
+    }
+)
 _TAGS = {"name", "code", "no", "nr", "num", "number", "key", "label", "ref"}
 _CODE = re.compile(r"\D{1,20}\d+")
 
@@ -114,9 +151,10 @@ def _names_units(
         small = len(sizes) >= MANY_LEVELS and sizes.mean() <= FEW_ROWS_EACH
         named = noun in _UNITS or (coded and len(sizes) >= 12) or small or _keys(column, times)
         return len(sizes) >= FEWEST_GROUPS and bool(named)
-    if len(sizes) < FEWEST_GROUPS:
-        return noun in _INDIVIDUALS and len(sizes) > 2
     balanced = sizes.min() == sizes.max()
+    if len(sizes) < FEWEST_GROUPS:
+        followed = noun in _CREATURES and balanced and _in_runs(column)
+        return (noun in _INDIVIDUALS or followed) and len(sizes) > 2
     if noun in _INDIVIDUALS or (noun in _UNITS and balanced):
         return True
     consecutive = column.max() - column.min() < 1.25 * len(sizes)

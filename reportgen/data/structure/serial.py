@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.stats.basis import Array, basis, residual
+from reportgen.stats.basis import Array, Indices, basis, residual
+from reportgen.stats.dependence import numbered
 
 FEWEST_ROWS = 20
 SAMPLED_ROWS = 5000
@@ -14,18 +15,19 @@ SORTED_SHARE = 0.9
 ROWS_PER_COLUMN = 5
 """With fewer, unrelated series can fit each other so well that their residuals look like noise."""
 KNOTS = 6
+FACTOR_LEVELS, ROWS_PER_CELL, MOST_CELLS = 8, 3, 200
 
 PERSISTENT, STRONG, WEAK = 0.55, 0.25, 0.1
 CLEAR, LIKELY = 3.1, 1.3
 """In standard errors of a correlation."""
 
 
-def serial_correlation(x: Array, y: Array, others: Sequence[Array]) -> float | None:
+def serial_correlation(x: Array, y: Array, others: Sequence[Array], named: bool) -> float | None:
     """The correlation of neighbouring rows, if it is enough to treat them as a series.
 
     It is measured after taking out all that sorting could explain, by the response, a candidate
     or one of the table's `others`. A weak one counts only if the candidates share it, since it
-    takes both to mislead a test.
+    takes both to mislead a test, and only if the rows are not `named` things such as provinces.
     """
     n = len(y)
     if n < FEWEST_ROWS:
@@ -35,8 +37,9 @@ def serial_correlation(x: Array, y: Array, others: Sequence[Array]) -> float | N
         return None
     keys = np.array([_is_sort_key(column) for column in x.T])
     blocks = np.array([_is_blocked(column) for column in x.T])
-    by_response = _is_sort_key(y[:, 0])
-    sorting = [np.ones((n, 1)), x[:, blocks]]
+    cells = _sorted_cells(x)
+    by_response = _is_sort_key(y[:, 0]) or _sortedness(y[:, 0], cells) >= SORTED_SHARE
+    sorting = [(cells[:, None] == np.arange(cells[-1] + 1)) * 1.0, x[:, blocks]]
     # Of several columns that keep rising, only one can have been sorted by.
     every_key = [*y.T[[by_response]], *x.T[keys & ~blocks], *filter(_is_sort_key, others)]
     if every_key:
@@ -58,7 +61,7 @@ def serial_correlation(x: Array, y: Array, others: Sequence[Array]) -> float | N
     if r > STRONG and r * np.sqrt(n) > CLEAR:
         return r
     misleads = clearly_shared and r > WEAK and r * np.sqrt(n) > LIKELY and r * common > 0.025
-    return r if misleads else None
+    return r if misleads and not named else None
 
 
 def _unit_columns(values: Array) -> Array:
@@ -71,8 +74,23 @@ def _is_sort_key(column: Array) -> bool:
     return _sortedness(column) >= SORTED_SHARE and bool(np.isfinite(column).all())
 
 
-def _sortedness(column: Array) -> float:
-    steps = np.diff(column)
+def _sorted_cells(x: Array) -> Indices:
+    """Number the runs of rows that agree in all the factors by which the file is sorted."""
+    changes = np.count_nonzero(np.diff(x, axis=0), axis=0)
+    most = min(MOST_CELLS, len(x) / ROWS_PER_CELL)
+    cells = np.zeros(len(x), dtype=np.intp)
+    for j in np.argsort(changes, kind="stable")[: np.count_nonzero(changes < most)]:
+        if (codes := numbered(x[:, j])).max() < FACTOR_LEVELS:
+            patterns = cells * FACTOR_LEVELS + codes
+            runs = np.cumsum(np.diff(patterns, prepend=patterns[0]) != 0)
+            # A factor's column for one of its middle levels leaves that level and comes back.
+            if runs[-1] < min(most, 1.5 * len(np.unique(patterns))):
+                cells = runs
+    return cells
+
+
+def _sortedness(column: Array, cells: Indices | None = None) -> float:
+    steps = np.diff(column) if cells is None else np.diff(column)[np.diff(cells) == 0]
     up, down = int((steps > 0).sum()), int((steps < 0).sum())
     return max(up, down) / max(up + down, 1)
 

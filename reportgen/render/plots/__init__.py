@@ -5,7 +5,7 @@ from functools import partial
 
 from reportgen.analysis import Analysis
 from reportgen.render.names import Names
-from reportgen.render.plots import rows, subsets, terms
+from reportgen.render.plots import effects, rows, subsets, terms
 from reportgen.render.plots.canvas import Plot, plot_style
 
 __all__ = ["Plot", "plot_style", "report_plots"]
@@ -16,6 +16,9 @@ def report_plots(analysis: Analysis, names: Names) -> dict[str, Callable[..., Pl
     accent, selection, fit = analysis.settings.accent, analysis.selection, analysis.model.fit
     plots: dict[str, Callable[..., Plot]] = {
         "correlations": partial(terms.correlations, analysis.correlations, names, accent),
+        "shares": partial(effects.shares, names, accent),
+        "spans": partial(effects.spans, names, analysis.meaning.scale, accent),
+        "partial_effect": partial(effects.partial_effect, accent),
         "criterion": partial(subsets.criterion, selection, accent),
         "term_map": partial(subsets.term_map, selection, fit, names, accent),
         "scatter": partial(rows.scatter, analysis.diagnostics, analysis.design.rows, accent),

@@ -101,29 +101,36 @@ def clipped(name: str, most: int = LONGEST_NAME) -> str:
     return name if len(name) <= most else f"{name[: most * 2 // 3 - 1]}…{name[-most // 3 :]}"
 
 
-def margin_for(names: Sequence[str]) -> float:
-    return 0.2 + max((text_width(clipped(name)) for name in names), default=0)
+def margin_for(names: Sequence[str], most: int = LONGEST_NAME) -> float:
+    return 0.2 + max((text_width(clipped(name, most)) for name in names), default=0)
 
 
-def name_rows(axes: Axes, names: Sequence[str]) -> None:
+def rows_frame(labels: Sequence[str], x_label: str, most: int = LONGEST_NAME) -> Axes:
+    """Make axes with a row for each label, which `name_rows` then writes."""
+    left = min(margin_for(labels, most), HALF - 0.9)
+    return frame(x_label, height=0.58 + 0.17 * max(len(labels), 3), left=left)
+
+
+def name_rows(axes: Axes, names: Sequence[str], most: int = LONGEST_NAME) -> None:
     """Label the rows 0, 1, … from the top."""
     axes.yaxis.set_major_locator(NullLocator())
     axes.set_ylim(len(names) - 0.5, -0.5)
     edge = axes.get_yaxis_transform()
     for row, name in enumerate(names):
-        axes.text(-0.015, row, clipped(name), ha="right", va="center", size=8, transform=edge)
+        axes.text(-0.015, row, clipped(name, most), ha="right", va="center", size=8, transform=edge)
 
 
-def dots(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str) -> Array:
+def dots(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str, most: int = MOST_DOTS) -> Array:
     """Draw a scatter as one path of round dashes, and return the points drawn.
 
     A crowd is thinned, but not its extremes.
     """
     points = np.column_stack([np.asarray(x, dtype=float), np.asarray(y, dtype=float)])
-    if len(points) > MOST_DOTS:
-        sampled = np.random.default_rng(0).choice(len(points), MOST_DOTS - 200, replace=False)
-        ends = np.argpartition(points, (50, -50), axis=0)
-        points = points[np.unique([*sampled, *ends[:50].ravel(), *ends[-50:].ravel()])]
+    if len(points) > most:
+        tail = most // 30
+        sampled = np.random.default_rng(0).choice(len(points), most - 4 * tail, replace=False)
+        ends = np.argpartition(points, (tail, -tail), axis=0)
+        points = points[np.unique([*sampled, *ends[:tail].ravel(), *ends[-tail:].ravel()])]
     path = np.repeat(points, 3, axis=0)
     path[1::3, 0] += 1e-5 * np.ptp(points[:, 0]) if len(points) else 0
     path[2::3] = np.nan

@@ -29,7 +29,6 @@ class Scatter(NamedTuple):
 
 
 SCATTERS: dict[str, Callable[[Diagnostics], Scatter]] = {
-    "fit": lambda d: Scatter(d.fitted, d.observed, d.standardised[:0], slope=1),
     "residuals": lambda d: Scatter(d.fitted, d.standardised, d.standardised, slope=0),
     "normal": lambda d: Scatter(d.normal_scores(), d.standardised, d.standardised, slope=1),
     "scale_location": lambda d: Scatter(d.fitted, abs(d.standardised) ** 0.5, d.standardised),
@@ -44,7 +43,7 @@ def scatter(
     exists = ~np.ma.getmaskarray(y)
     if np.ptp(x) <= 1e-10 * np.abs(x).max():
         x = np.full(len(x), x[0])
-    axes = canvas.frame(x_label, y_label, left=0.55 if notable.size else 0.64)
+    axes = canvas.frame(x_label, y_label, left=0.55)
     drawn = canvas.dots(axes, x[exists], y[exists], accent)
     if vertical is not None and vertical < 1:
         axes.axvline(vertical, color=GREY, linewidth=0.7, linestyle=(0, (4, 3)))

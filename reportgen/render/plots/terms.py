@@ -4,7 +4,6 @@ from collections import defaultdict
 from itertools import combinations_with_replacement
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from reportgen.analysis import Correlations
@@ -62,7 +61,7 @@ def inclusion(
     """Draw filled bars for the chosen terms, and hollow ones for the others."""
     terms = _by_inclusion(stability)[:PLOTTED_TERMS]
     labels = [names.text(term) for term in terms]
-    axes = _rows_frame(labels, x_label)
+    axes = canvas.rows_frame(labels, x_label)
     shares = [100 * stability.inclusion[term] for term in terms]
     fills = [accent if term in chosen else "white" for term in terms]
     axes.barh(range(len(terms)), shares, 0.62, color=fills, edgecolor=accent, linewidth=0.7)
@@ -82,7 +81,7 @@ def coefficient_ranges(stability: Stability, names: Names, accent: str, x_label:
         shown = list({spread.term: spread for spread in rising}.values())
     shown = sorted(shown, key=lambda spread: order.index(spread.term))[:PLOTTED_TERMS]
     labels = [names.text(spread.name) for spread in shown]
-    axes = _rows_frame(labels, x_label)
+    axes = canvas.rows_frame(labels, x_label)
     low, median, high = np.array([spread.standardised for spread in shown]).T
     axes.axvline(0, color=GREY, linewidth=0.6)
     axes.hlines(range(len(shown)), low, high, color=accent, linewidth=1.3)
@@ -94,8 +93,3 @@ def coefficient_ranges(stability: Stability, names: Names, accent: str, x_label:
 
 def _by_inclusion(stability: Stability) -> list[str]:
     return sorted(stability.inclusion, key=lambda term: -stability.inclusion[term])
-
-
-def _rows_frame(labels: list[str], x_label: str) -> Axes:
-    height = 0.58 + 0.17 * max(len(labels), 3)
-    return canvas.frame(x_label, height=height, left=canvas.margin_for(labels))

@@ -7,14 +7,17 @@ import numpy as np
 from scipy.special import fdtrc
 
 from reportgen.stats.basis import Array
+from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Subset
 from reportgen.stats.inference.claims import Claims
+from reportgen.stats.inference.likeness import in_time_order
 from reportgen.stats.model import Model, Regression
 from reportgen.stats.observations import LEVERAGE_TOLERANCE
 from reportgen.stats.space import Space
 
 RESTATES = 0.99
 """The share of the response's variation, or of that of its ranks, that a restatement gives."""
+SHARES_CHANGES = 0.8
 FEWEST_ROWS = 10
 RANKED_ROWS = 2000
 
@@ -60,7 +63,7 @@ class OneRow:
 
 
 def restating_terms(
-    regression: Regression, chosen: Subset, space: Space
+    regression: Regression, chosen: Subset, space: Space, dependence: Dependence
 ) -> list[tuple[int, float, bool]]:
     """If one was chosen, list each such term, its correlation, and whether that is of ranks."""
     source = regression.source
@@ -79,8 +82,19 @@ def restating_terms(
         elif source.widths[term] == 1 and linear > 0.1:
             r = float(_ranks(regression.x[every, column]) @ y)
             found += [(term, max(-1, min(1, r)), True)] if r * r >= RESTATES else []
+    if dependence.serial:
+        found = [each for each in found if _changes_agree(regression, each[0], dependence)]
     found.sort(key=lambda each: (each[0] not in chosen, -abs(each[1])))
     return found if found and found[0][0] in chosen else []
+
+
+def _changes_agree(regression: Regression, term: int, dependence: Dependence) -> bool:
+    """Any two series that keep rising are alike. One made from the other also shares its steps."""
+    source, order = regression.source, in_time_order(dependence)[: RANKED_ROWS + 1]
+    if source.widths[term] > 1:
+        return True
+    steps = (np.diff(v[order]) for v in (regression.x[:, source.starts[term]], regression.y))
+    return bool(np.dot(*map(_ranks, steps)) ** 2 >= SHARES_CHANGES)
 
 
 def _ranks(values: Array) -> Array:

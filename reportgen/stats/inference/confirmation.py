@@ -14,7 +14,7 @@ from reportgen.stats.space import Space
 
 ALIKE = 0.5
 """A term may stand in for another if their correlation is at least this."""
-LARGEST_SET = 6
+LARGEST_SET = 12
 MOST_SETS = 12
 RIVAL_LEVEL = 0.01
 
