@@ -106,7 +106,7 @@ def _is_named(name: str, vocabulary: frozenset[str]) -> bool:
 
 
 def _is_scale(name: str, values: Array, profile: Profile) -> bool:
-    """CodeVerdicts count up from 0 or 1, and the means of groups follow no smooth curve."""
+    """Codes count up from 0 or 1, and the means of groups follow no smooth curve."""
     if _is_named(name, _GROUP_WORDS):
         return False
     counting = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
