@@ -16,7 +16,7 @@ from reportgen.files.folder import OutputFolder, claim, report_files
 from reportgen.files.names import path_from
 from reportgen.progress import stage
 from reportgen.render import frames
-from reportgen.render.document import Document
+from reportgen.render.document import Document, Placement
 from reportgen.render.formats import FORMATS, checked_formats
 from reportgen.render.spreadsheet import to_csv
 
@@ -62,7 +62,7 @@ class Report(Analysis):
 
     def files(self, formats: str | Iterable[str] | None = None) -> dict[str, bytes]:
         """The contents of each output file, by name. A script comes with a copy of its data."""
-        return report_contents(self, formats, None)
+        return report_contents(self, formats, Placement())
 
     def write(
         self,
@@ -95,10 +95,9 @@ class Report(Analysis):
 
 
 def report_contents(
-    report: Report, formats: str | Iterable[str] | None, data_path: str | None
+    report: Report, formats: str | Iterable[str] | None, placement: Placement
 ) -> dict[str, bytes]:
-    """`data_path` leads from the folder that the files are for to the data file."""
-    document = Document(report._record(), data_path)
+    document = Document(report._record(), placement)
     contents: dict[str, bytes] = {}
     for name in checked_formats(formats):
         contents |= FORMATS[name](document)
@@ -110,8 +109,9 @@ def report_contents(
 def write_report(report: Report, folder: OutputFolder, formats: Iterable[str]) -> list[Path]:
     """Write into a claimed folder. Earlier files of other formats stay if they say the same."""
     settings, data = report.settings, report.design.probe.table.path
+    placement = Placement(path_from(folder.path, data) if data else None)
     with stage("Writing the report"):
-        contents = report_contents(report, formats, path_from(folder.path, data) if data else None)
+        contents = report_contents(report, formats, placement)
     record = contents.get("report.json") or Document(report._record()).json()
     look = contents_digest({"font": settings.font, "templates": settings.templates}, folder.path)
     written = folder.write("report", contents, digest([record.decode(), look]))

@@ -13,6 +13,7 @@ from reportgen.config.report import Settings
 from reportgen.data import Table, read_table
 from reportgen.data.terms.formula import Formulas
 from reportgen.errors import ReportgenError
+from reportgen.render.document import Placement
 from reportgen.stats.fit import Undefined, Value
 
 
@@ -55,7 +56,8 @@ def _built(task: ReportTask, settings: Settings) -> BuiltReport:
     settings = _without_other_roles(task.job, settings, table)
     settings, extras = _for_group(task.job, settings, table)
     report = analyze_with(settings, data=table, **extras)
-    return BuiltReport(report_contents(report, task.formats, task.data_path), _headline(report))
+    placement = Placement(task.data_path, task.job.name)
+    return BuiltReport(report_contents(report, task.formats, placement), _headline(report))
 
 
 def _without_other_roles(job: Job, settings: Settings, table: Table) -> Settings:

@@ -1,7 +1,7 @@
 """An analysis on its way out, as a page or as text."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reportgen.analysis import Analysis
 from reportgen.errors import ReportgenError
@@ -16,12 +16,20 @@ if TYPE_CHECKING:
     from reportgen.render.scripts import ScriptData
 
 
+class Placement(NamedTuple):
+    """What lies around the folder that a report is written to."""
+
+    data_path: str | None = None
+    """The way from there to the data file, for the scripts to read."""
+    job: str | None = None
+    """The folder's name, if it is a part of a batch."""
+
+
 class Document:
     """Its body is worded once, and every format is made from that."""
 
-    def __init__(self, analysis: Analysis, data_path: str | None = None) -> None:
-        """`data_path` leads from the output folder to the data file, for the scripts to read."""
-        self.data_path = data_path
+    def __init__(self, analysis: Analysis, placement: Placement | None = None) -> None:
+        self.placement = placement or Placement()
         self.analysis, self.settings = analysis, analysis.settings
         self.names = Names(analysis.design.labelled(analysis.labels), analysis.units)
         self.attachments = Attachments()
@@ -49,7 +57,9 @@ class Document:
         return Manuscript(self.body, self.attachments, self.settings, self.title, "report")
 
     def html(self, medium: Medium) -> str:
-        return page(self.body, self.attachments, self.settings, medium, self.title)
+        return page(
+            self.body, self.attachments, self.settings, medium, self.title, job=self.placement.job
+        )
 
     def text(self, template: str) -> str:
         if self.analysis.design.family != "normal":
@@ -65,7 +75,7 @@ class Document:
     def _script_data(self) -> "ScriptData":
         from reportgen.render.scripts import script_data
 
-        return script_data(self.analysis.design, self.data_path)
+        return script_data(self.analysis.design, self.placement.data_path)
 
     def json(self) -> bytes:
         return to_json(self.analysis)

@@ -18,10 +18,13 @@ __all__ = ["literal", "typeset"]
 
 
 @lru_cache(maxsize=4096)
-def typeset(latex: str, display: bool = False) -> Markup:
-    """A span of class "math", with its source in `data-tex`. A display is a centred block."""
+def typeset(latex: str, display: bool = False, transcribe: bool = False) -> Markup:
+    """A span of class "math", with its source in `data-tex`. A display is a centred block.
+
+    `transcribe` adds the forms that a browser copies and reads out (transcripts.py).
+    """
     try:
-        return formula_html(parse(latex), str(latex), display)
+        return formula_html(parse(latex), str(latex), display, transcribe)
     except CannotSet as error:
         reason = str(error)
     except RecursionError:

@@ -11,6 +11,7 @@ from reportgen.render.mathematics.boxes import Box, Run, beside
 from reportgen.render.mathematics.constructs import Style
 from reportgen.render.mathematics.layout import cell_atoms, restyled
 from reportgen.render.mathematics.markup import em, is_stacked, spans
+from reportgen.render.mathematics.transcripts import is_flat, mathml, one_line
 
 _SHORT = 9.0
 """A formula or a side of an equation that is narrower than this, in ems, is never broken."""
@@ -20,20 +21,29 @@ _NARROW = 16.0
 """The width of a phone. Brackets that hold more than this may be broken inside."""
 
 
-def formula_html(tree: Element, latex: str, display: bool) -> Markup:
-    style = Style(display)
+def formula_html(tree: Element, latex: str, display: bool, transcribe: bool) -> Markup:
+    style, whole = Style(display), tree
     while len(tree) == 1 and tree[0].tag == "mstyle":
         tree, style = tree[0], restyled(tree[0], style)
-    classes = "math display" if display else "math"
+    classes, unbroken = "math display" if display else "math", ""
     if display and _is_derivation(tree):
         inner = _derivation(tree[0])
     else:
         pieces = _pieces(cell_atoms(tree, style), break_before=display)
         if len(pieces) == 1 and not is_stacked(pieces[0]):
-            classes, inner = f"{classes} mw", spans(pieces[0])
+            unbroken, inner = " mw", spans(pieces[0])
         else:
             inner = _wrapping(pieces)
-    return Markup(f'<span class="{classes}" data-tex="{escape(latex)}">{inner}</span>')
+    if transcribe and not is_flat(whole):
+        drawn = f'<span class="drawn{unbroken}" aria-hidden="true">{inner}</span>'
+        unbroken, inner = "", _transcripts(whole) + drawn
+    return Markup(f'<span class="{classes}{unbroken}" data-tex="{escape(latex)}">{inner}</span>')
+
+
+def _transcripts(tree: Element) -> str:
+    """Neither is seen. A selection takes the first, and a screen reader the second."""
+    text = f'<span class="copied" aria-hidden="true">{escape(one_line(tree))}</span>'
+    return f'{text}<span class="spoken"><math>{mathml(tree)}</math></span>'
 
 
 def _is_derivation(tree: Element) -> bool:
@@ -102,11 +112,18 @@ def _break_ranks(row: Sequence[Box], break_before: bool) -> list[int]:
     for at, atom in enumerate(row):
         depth = max(0, depth + (atom.kind == "open") - (atom.kind == "close"))
         space = at - 1 if break_before and atom.kind != "punct" else at + 1
+        while atom.kind == "punct" and space < len(row) and _is_quad(row[space]):
+            space += 1
         if atom.kind in ("rel", "bin", "punct") and 0 <= space < len(row):
             gap = row[space]
             if gap.kind == "space" and gap.marks and gap.width == 0.25:
                 ranks[space] = min(3 * depth, 9) + _looseness(atom)
     return ranks
+
+
+def _is_quad(box: Box) -> bool:
+    """Whether it is a gap such as \\quad, which goes before the space between two statements."""
+    return box.kind == "space" and not box.marks
 
 
 def _looseness(sign: Box) -> int:
