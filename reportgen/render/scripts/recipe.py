@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import isinf
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from reportgen.render.scripts.data_files import Input, Place, ScriptData, held_o
 from reportgen.render.scripts.formulas import FormulaWriter, ModelFormula, NewColumn
 from reportgen.render.scripts.languages import Language
 from reportgen.stats.fit import Undefined
+from reportgen.stats.glm.model import GlmModel
 
 ILL_CONDITIONED = 1e-5
 """R takes a column for a copy of others if 1e-7 of it is left over. This leaves a margin."""
@@ -49,6 +51,11 @@ class Recipe:
     """The code of each criterion that has a value, apart from PRESS."""
     operands: Collection[str]
     has_press: bool
+    family: str
+    """The family to fit, which is Poisson's where a negative binomial's θ is infinite."""
+    diverging: Sequence[str]
+    """The report's names of the coefficients that have no finite estimate."""
+    bias_reduced: bool
 
 
 def recipe(analysis: Analysis, data: ScriptData, language: Language) -> Recipe:
@@ -72,6 +79,7 @@ def recipe(analysis: Analysis, data: ScriptData, language: Language) -> Recipe:
         geometry, everything = model.equation.regression.source, source.full.subset
         fitted.append(geometry.columns(everything)[geometry.basis(everything).kept])
         full = writer.formula(everything, fitted[1].tolist())
+    glm = model if isinstance(model, GlmModel) else None
     weights, size = (name and names[Input(name, False)] for name in (coding.weights, coding.size))
     return Recipe(
         columns={names[column]: place for column, place in data.places.items()},
@@ -92,6 +100,11 @@ def recipe(analysis: Analysis, data: ScriptData, language: Language) -> Recipe:
         },
         operands=operands,
         has_press="press" in defined and design.family == "normal",
+        family="poisson"
+        if design.family != "binomial" and glm and isinf(glm.fit.theta)
+        else design.family,
+        diverging=glm.diverging if glm else (),
+        bias_reduced=bool(glm and glm.bias_reduced),
     )
 
 

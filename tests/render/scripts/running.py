@@ -35,14 +35,15 @@ def plots(n=90, seed=4):
     return frame.assign(**{"yield": (3 + effect + rng.normal(size=n) / 2).round(2)})
 
 
-def run_r(folder, locale="C.UTF-8"):
+def run_r(folder, locale="C.UTF-8", warns=False):
     if not shutil.which("Rscript"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Rscript on the PATH")
     environment = os.environ | {"LC_ALL": locale}
     done = subprocess.run(
         ["Rscript", "--vanilla", "report.R"], cwd=folder, env=environment, capture_output=True
     )
-    assert (done.returncode, done.stderr.decode(errors="replace")) == (0, "")
+    assert done.returncode == 0, done.stderr
+    assert warns or not done.stderr, done.stderr
     return done.stdout.decode(errors="replace")
 
 
@@ -54,7 +55,8 @@ def run_python(folder):
 
 def printed(output):
     """The coefficients, each as an estimate and a standard error, and the criteria by title."""
-    table, _, criteria = output.rpartition("\n\n")
+    table, *_, criteria = ("\n" + output).split("\n\n")
+    table = table.removeprefix("\n")
     rows = [line.rsplit(maxsplit=4) for line in table.splitlines()[1:]]
     pairs = (line.rsplit(maxsplit=1) for line in criteria.strip().splitlines())
     return [(float(row[1]), float(row[2])) for row in rows], {k: float(v) for k, v in pairs}
