@@ -27,7 +27,7 @@ def test_the_answer_and_the_mathematics_can_be_read_back(cement_pdf):
     reader, pages = cement_pdf
     assert "BIC chooses" in pages[0]
     assert "52.58+1.468" in pages[0].replace(" ", "")
-    assert "883.87−74.762" in "".join(pages).replace(" ", "")
+    assert "883.867−74.762" in "".join(pages).replace(" ", "")
     assert (reader.metadata.title, reader.metadata.author) == (
         "What makes cement heat as it hardens?",
         "Statistics 301",
