@@ -65,7 +65,8 @@ def plain(column: pd.Series) -> pd.Series:
         # Categories of which only some are numbers are judged like any other mixture.
         if len(set(map(_is_number, column.cat.categories))) > 1:
             return plain(column.astype(object))
-        return _as_text(column).astype("category")
+        texts = pd.array([*map(as_text, column.cat.categories), None], dtype="str")
+        return pd.Series(texts.take(column.cat.codes.to_numpy())).astype("category")
     if is_timed(column):
         return pd.Series(pd.to_timedelta(column).dt.total_seconds(), dtype=np.float64)
     if column.dtype.kind in "iuf":
