@@ -146,9 +146,12 @@ function addLabels(table) {
 
 function fitTable(frame) {
   const table = frame.querySelector("table");
-  frame.classList.remove("stacked", "too-wide");
+  frame.classList.remove("snug", "stacked", "too-wide");
   frame.style.setProperty("--frame-width", `${frame.clientWidth}px`);
-  if (frame.scrollWidth <= frame.clientWidth + 1) return;
+  const fits = () => frame.scrollWidth <= frame.clientWidth + 1;
+  if (fits()) return;
+  frame.classList.add("snug");
+  if (fits()) return;
   const small = table.tBodies[0].rows.length <= MOST_STACKED_ROWS && !table.matches(".grid, .jobs");
   if (small && !table.querySelector(".label")) addLabels(table);
   frame.classList.add(small ? "stacked" : "too-wide");

@@ -66,7 +66,7 @@ def _frame(picture: ChoiceGrid, labels: list[str], x_label: str) -> Axes:
     left, bottom = canvas.margin_for(labels), 0.42
     if picture.named:
         longest = canvas.margin_for(_headings(picture))
-        left, bottom, x_label = max(left, 0.6 * longest), 0.05 + 0.72 * longest, ""
+        left, bottom, x_label = max(left, 0.6 * longest), 0.09 + 0.72 * longest, ""
     width = min(FULL, left + COLUMN_WIDTH * len(picture.reports) + COUNTS_WIDTH)
     axes = canvas.frame(x_label, "", width, bottom + 0.16 + ROW_HEIGHT * len(labels), left, bottom)
     box = axes.get_position()

@@ -35,8 +35,8 @@ def page(
         drawn = attachments.plots[name]
         if medium == "print":
             return Markup('<img src="{}" alt="{}">').format(drawn.url, alt)
-        inline = Markup('<span class="plot{}" role="img" aria-label="{}">{}</span>')
-        return inline.format(" wide" if drawn.wide else "", alt, Markup(drawn.svg))
+        inline = Markup('<span class="plot" role="img" aria-label="{}">{}</span>')
+        return inline.format(alt, Markup(drawn.svg))
 
     def download(name: str) -> str:
         url = "data:text/csv;base64," + b64encode(attachments.files[name]).decode()
