@@ -65,6 +65,15 @@ def test_the_fit_is_the_same_in_any_order_and_with_any_one_dummy_left_out(order,
     assert (ours.ssr, ours.df_resid) == pytest.approx((theirs.ssr, theirs.df_resid))
 
 
+def test_a_pattern_forgives_case_and_spacing_but_takes_no_longer_word():
+    frame = CODED.rename(columns=lambda name: name.replace("tillage_", "Tillage "))
+    design = design_of(frame.assign(tillageless=[0, 1] * 12), dummies=SET)
+    assert [term.columns for term in design.terms[3:]] == [
+        ("tillage[Light]", "tillage[None]"),
+        ("tillageless",),
+    ]
+
+
 def test_other_settings_know_the_set_by_its_name():
     design = design_of(
         CODED, dummies=SET, terms="rain*tillage", baseline={"tillage": "tillage_None"}

@@ -49,8 +49,13 @@ def _matching(pattern: str, columns: Collection[str]) -> list[str]:
     """A name, or a pattern in which * stands for any text."""
     if (found := matches(pattern, columns)) or "*" not in pattern:
         return found
-    start, _, end = tidy(pattern).casefold().partition("*")
-    return [c for c in columns if c.casefold().startswith(start) and c.casefold().endswith(end)]
+    start, _, end = _spaced(pattern).partition("*")
+    return [c for c in columns if _spaced(c).startswith(start) and _spaced(c).endswith(end)]
+
+
+def _spaced(name: str) -> str:
+    """Case is forgiven, and a space for an underscore, but x_* is not to match xmas."""
+    return tidy(name).casefold().replace("_", " ")
 
 
 def _members(
