@@ -48,7 +48,7 @@ def logistic(draw, rows, slope, constant=0.0, *, fresh=300, settings=(), **more)
 
 
 def counted(draw, rows, slope, respond, family="poisson", *, fresh=300, settings=(), **more):
-    settings = {"family": family, **dict(settings)}
+    settings = {"family": family, "not_missing": [99, 999], **dict(settings)}
     return Kind(draw, rows, slope, fresh, settings=settings, respond=respond, **more)
 
 

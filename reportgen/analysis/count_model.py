@@ -60,7 +60,8 @@ def compared_with_counts(
         other.errors.positions, own.errors.positions
     ):
         return None
-    gains = own.errors.values**2 - other.errors.values**2
+    size = max(own.rmse, other.rmse) or 1.0
+    gains = (own.errors.values / size) ** 2 - (other.errors.values / size) ** 2
     clear = abs(gains.mean()) > gains.std() / sqrt(len(gains))
     ratio = other.rmse / own.rmse if own.rmse else inf
     verdict: Literal["better", "alike", "worse"] = "better" if ratio < 1 else "worse"

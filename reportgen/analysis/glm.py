@@ -68,7 +68,7 @@ def examine_glm(inquiry: Inquiry, regression: GlmRegression) -> Examination:
             *decisive_glm_rows(
                 model, diagnostics, selection, inquiry.chooser, inquiry.rerun_budget
             ),
-            *collinearity(model.working, space),
+            *([] if model.bias_reduced else collinearity(model.working, space)),
             *near_ties(selection, inquiry.chooser.method),
         ),
     )
@@ -78,6 +78,8 @@ def _restatements(inquiry: Inquiry, model: GlmModel) -> list[Restatement]:
     """A single term that separates all the rows gives the response away, as a copy of it does."""
     whole, space, linear = model.source, inquiry.selection.space, inquiry.linear
     found = restating_terms(linear, model.fit.subset, space, inquiry.dependence)
+    # Rates over many trials have so little noise that an honest term may follow them closely.
+    found = [] if inquiry.design.size_column else found
     if not found and (parted := model.separation) and whole.n >= FEWEST_TO_GIVE_AWAY:
         alone = parted.complete and len(parted.subset) == 1 and parted.subset[0] not in space.forced
         r = float(correlations(linear.source, parted.subset[:1])[0, -1])

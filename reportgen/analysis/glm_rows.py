@@ -1,6 +1,6 @@
 """A logistic or count model on test rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,6 +23,8 @@ class GlmTest(Test):
     """Each model's R² is the share of the test rows' deviance that it explains."""
 
     performance: Performance
+    performances: tuple[Performance, ...] = field(repr=False)
+    """Each method's model has one, in the order of `errors`."""
 
     @property
     def beats_mean(self) -> bool:
@@ -74,4 +76,5 @@ def tested_glm(
         against_validation=against_validation(own.rmse, misses, validation) if validation else None,
         original_rmse=None,
         performance=own,
+        performances=tuple(results.values()),
     )

@@ -74,6 +74,11 @@ class Analysis:
         return len(self.design.forced) < len(self.design.terms)
 
     @property
+    def exact(self) -> bool:
+        """Whether least squares fits every row. Elsewhere a deviance of 0 means separation."""
+        return self.design.family == "normal" and not self.model.fit.deviance
+
+    @property
     def method(self) -> str:
         """This method chose the model."""
         assert self.settings.choose

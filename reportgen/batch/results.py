@@ -22,6 +22,7 @@ class Headline:
     r2_nested: float | None
     rmse: float | None
     beats_chance: bool | None
+    family: str = "normal"
     labels: dict[str, str] = field(default_factory=dict)
     """What the report calls its response and its candidates, where that is not their name."""
 

@@ -112,6 +112,7 @@ def _headline(report: Report) -> Headline:
         r2_nested=float(validation.r2_nested) if validation else None,
         rmse=float(validation.rmse) if validation else None,
         beats_chance=bool(report.chance.beats_chance) if report.chance.tested else None,
+        family=report.design.family,
         labels={
             name: words[name] for name in (report.design.response, *candidates) if name in words
         },

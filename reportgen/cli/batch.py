@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from reportgen.cli.options import (
+    family_option,
     format_option,
     group_option,
     out_option,
@@ -43,6 +44,7 @@ PATH = click.Path(path_type=Path, readable=False)
 )
 @click.option("--scheduler", "executor", metavar="ADDRESS", help="Run the jobs on a Dask cluster.")
 @sheet_option
+@family_option
 @term_options
 @group_option
 @time_option

@@ -39,6 +39,12 @@ group_option = click.option(
 time_option = click.option(
     "--time", metavar="NAME", help="The column that orders the rows, or false.  [default: found]"
 )
+family_option = click.option(
+    "--family",
+    metavar="NAME",
+    help="normal, binomial, poisson or negative_binomial.  "
+    "[default: binomial for a yes/no response, else normal]",
+)
 resample_option = click.option(
     "--resample/--no-resample",
     default=None,

@@ -7,6 +7,7 @@ import click
 
 from reportgen.cli.options import (
     FILE,
+    family_option,
     force_option,
     format_option,
     group_option,
@@ -27,6 +28,7 @@ from reportgen.cli.options import (
 @click.option("--test", type=FILE, help="Rows to test each method's model on.")
 @click.option("--holdout", type=float, metavar="SHARE", help="Keep this share of rows for testing.")
 @click.option("--predict", type=FILE, help="New rows to predict, into predictions.csv.")
+@family_option
 @term_options
 @group_option
 @time_option

@@ -55,10 +55,13 @@ def _likely_response(table: Table) -> str:
         if column == np.float64 and name not in table.roles and name not in table.faults
     ]
     distinct = {name: count for name in numeric if (count := table.frame[name].nunique()) > 1}
+    two_words = [name for name in table.columns if table.frame[name].nunique() == 2]
+    usable = [*distinct, *(name for name in two_words if name not in table.faults)]
+    if named := [name for word in _RESPONSES for name in usable if fold(name) == word]:
+        return named[0]
     if not distinct:
         reason = f"{table.name} has no numeric column that varies, to serve as the response."
         raise ReportgenError(next(iter(table.faults.values()), reason))
     names = list(distinct)
-    named = [name for word in _RESPONSES for name in names if fold(name) == word]
     ends = [name for name in (names[-1], names[0]) if 3 * distinct[name] > max(distinct.values())]
-    return next(iter(named + ends), max(names, key=distinct.__getitem__))
+    return next(iter(ends), max(names, key=distinct.__getitem__))

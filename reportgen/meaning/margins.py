@@ -91,7 +91,13 @@ class GlmDescriber(Describer):
         plain = contrasts[:, equation.columns] @ equation.slopes
         figures = np.array([each.figures for each in self._estimates(contrasts)]).T
         values, lower, upper = self.scale.original(eta + (figures - plain)[..., None]) @ shares
-        return PartialEffect(grid, values, lower, upper, *self._bins(variable, grid, values))
+        # A level's rows average out at just what the model gives them, which would show nothing.
+        bins = (
+            (grid[:0], grid[:0])
+            if variable.factor or len(grid) == 2
+            else self._bins(variable, grid, values)
+        )
+        return PartialEffect(grid, values, lower, upper, *bins)
 
     def _bins(self, variable: ModelVariable, grid: Array, curve: Array) -> tuple[Array, Array]:
         """Each bin lies as far from the curve as its rows' outcomes lie from their predictions."""
@@ -100,7 +106,7 @@ class GlmDescriber(Describer):
         surplus = family.y - family.trials * family.mean(self.model.finite.at.eta)
         count = int(np.clip(family.trials.sum() // ROWS_IN_A_BIN, 3, MOST_BINS))
         codes: NDArray[np.number] = values
-        if not variable.factor and len(np.unique(values)) > count:
+        if len(np.unique(values)) > count:
             codes = np.searchsorted(np.quantile(values, np.arange(1, count) / count), values)
         bins = np.unique(codes, return_inverse=True)[1]
         weights = np.bincount(bins, totals)

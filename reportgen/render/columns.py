@@ -9,6 +9,7 @@ from reportgen.render.numbers import Figures, Format
 from reportgen.selection.methods import Selection
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Undefined, Value
+from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.scores import Scores
 
 MOST_LETTERS = 70
@@ -54,13 +55,16 @@ def subset_columns(
         best = subsets.index(pick.subset) if pick and pick.subset in subsets else None
         return TableColumn(key, tuple(map(form, values)), best)
 
-    ss_res, ms_res = [s.fit.ss_res for s in listed], [s.ms_res for s in listed]
+    ss_res, ms_res = [s.fit.deviance for s in listed], [s.ms_res for s in listed]
     share = figures.share(*(r2 := [scores.r2 for scores in listed]))
     columns = [
         column("ss_res", ss_res, figures.column(ss_res)),
         column("ms_res", ms_res, figures.column(ms_res, extra=0)),
         column("r2", r2, share),
     ]
+    if isinstance(selection.source, GlmSource):
+        columns[:2] = [column("ss_res", ss_res, figures.statistic)]
+        columns[1] = column("explained", r2, share)
     for key in filter(selection.picks.__contains__, CRITERIA):
         values = [scores.criteria[key] for scores in listed]
         columns.append(column(key, values, _telling_the_best_apart(key, values, figures)))

@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reportgen.analysis import Analysis
-from reportgen.errors import ReportgenError
 from reportgen.render.environment import render
 from reportgen.render.names import Names
 from reportgen.render.pages import Medium, page
@@ -33,6 +32,7 @@ class Document:
         self.analysis, self.settings = analysis, analysis.settings
         self.names = Names(analysis.design.labelled(analysis.labels), analysis.units)
         self.attachments = Attachments()
+        self._context = {"analysis": analysis, "glm": analysis.design.family != "normal"}
 
     @cached_property
     def title(self) -> str:
@@ -44,7 +44,7 @@ class Document:
         from reportgen.render.plots import plot_style, report_plots
 
         plots = report_plots(self.analysis, self.names)
-        context = {"analysis": self.analysis, "plots": plots, "attachments": self.attachments}
+        context = {**self._context, "plots": plots, "attachments": self.attachments}
         with plot_style(self.settings.templates):
             return render(
                 "report/report.html", self.settings, self.names, title=self.title, **context
@@ -62,9 +62,7 @@ class Document:
         )
 
     def text(self, template: str) -> str:
-        if self.analysis.design.family != "normal":
-            raise ReportgenError("Pages are for least squares only.\nTake `family` out.")
-        return render(template, self.settings, self.names, analysis=self.analysis).strip()
+        return render(template, self.settings, self.names, **self._context).strip()
 
     def script(self, language: Literal["r", "py"]) -> dict[str, bytes]:
         from reportgen.render.scripts import PYTHON, R, script_files

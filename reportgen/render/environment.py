@@ -41,7 +41,13 @@ from reportgen.render.mathematics import literal
 from reportgen.render.names import Names, series
 from reportgen.render.numbers import Figures
 from reportgen.render.outline import VIEWS
-from reportgen.render.round_numbers import printed_change, round_value, rounding
+from reportgen.render.round_numbers import (
+    printed_chance,
+    printed_change,
+    printed_ratio,
+    round_value,
+    rounding,
+)
 from reportgen.render.semantic import formula
 from reportgen.render.step_formats import statistic_expression, statistic_operands, step_formats
 from reportgen.render.tables import TableRows
@@ -140,6 +146,7 @@ def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides |
     env.globals.update(statistic_operands=statistic_operands)
     env.globals.update(judge=JUDGEMENTS, verdict=VERDICT, first_page=first_page, unknown=_unknown)
     env.globals.update(rounding=rounding, round_value=round_value, printed_change=printed_change)
+    env.globals.update(printed_chance=printed_chance, printed_ratio=printed_ratio)
     env.globals.update(criteria=CRITERIA, outline=VIEWS, version=VERSION, TableRows=TableRows)
     env.filters.update(math=_math, literal=literal, sentence=_sentence, tuple=tuple)
     env.filters.update(lookup=_lookup, each=_each)
@@ -148,8 +155,8 @@ def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides |
 
 
 def render(template: str, look: LookSettings, names: Names | None = None, **context: object) -> str:
-    """Every template gets `look`, `figures` and `name`. Import macros `with context`."""
-    shared = {"look": look, "figures": Figures(look.digits), "name": names or Names()}
+    """Every template gets `look`, `figures`, `name` and `glm`. Import macros `with context`."""
+    shared = {"look": look, "figures": Figures(look.digits), "name": names or Names(), "glm": False}
     env = environment(look.templates)
     try:
         return env.get_template(template).render(shared | context)

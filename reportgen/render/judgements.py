@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from math import isclose, isfinite
 
 from reportgen.search.results import Winner
 from reportgen.selection.findings.differences import Difference
@@ -14,10 +15,12 @@ from reportgen.selection.rule import break_even
 from reportgen.selection.stepping import Path
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import NestedTest, Undefined, plus
+from reportgen.stats.glm.diagnostics import GlmRefit
 from reportgen.stats.inference.chance import LEVEL
 
 CLOSE_CORRELATION, CLOSE_MULTIPLE_CORRELATION = 0.9, 0.8
 MANY_DECISIVE_ROWS = 3
+CLOSE_APPROXIMATION = 0.2
 USUALLY = 0.5
 LISTED_MODELS = 5
 LISTED_EXTRAS = 3
@@ -38,6 +41,10 @@ def has_limit(winner: Winner) -> bool:
     """An unproven winner's limit says nothing if it is the best that any model could reach."""
     perfect = {"share": 1, "squares": 0}.get(CRITERIA[winner.criterion].scale)
     return not isinstance(winner.limit, Undefined | None) and winner.limit != perfect
+
+
+def is_close_approximation(refit: GlmRefit) -> bool:
+    return isclose(refit.approximate_deviance, refit.deviance, rel_tol=CLOSE_APPROXIMATION)
 
 
 @dataclass(frozen=True)
@@ -99,6 +106,8 @@ JUDGEMENTS = {
     "forward_extras": forward_extras,
     "is_close_stand_in": is_close_stand_in,
     "is_close_choice": is_close_choice,
+    "is_close_approximation": is_close_approximation,
+    "is_finite": isfinite,
     "has_limit": has_limit,
     "steadiness": steadiness,
     "high_vif": HIGH_VIF,

@@ -184,12 +184,12 @@ class Figures:
         enough = (d for d in range(decimals) if all(is_exactly(f"{s:.{d}f}", s) for s in sizes))
         return Format(digits, next(enough, decimals))
 
-    def level(self, values: Iterable[Value | None]) -> Format:
+    def level(self, values: Iterable[Value | None], extra: int = 0) -> Format:
         """Choose decimals that give the greatest value its digits, as suits residuals."""
         greatest = max(map(abs, _existing(values)), default=0)
         if not 1e-3 <= greatest < FIXED_RANGE[1]:
             return self.plain
-        return Format(self.digits, max(0, self.digits - 1 - magnitude(greatest)))
+        return Format(self.digits, max(0, self.digits + extra - 1 - magnitude(greatest)))
 
     def p(self, value: Value, *against: float) -> Markup:
         """Print a p-value, kept apart from the thresholds that it is held `against`."""

@@ -13,6 +13,7 @@ from reportgen.data import Design, Variable
 from reportgen.meaning import Meaning
 from reportgen.meaning.records import VariableEffect
 from reportgen.render.columns import subset_columns
+from reportgen.render.glm_views import GLM_VIEWS
 from reportgen.search.results import Winner
 from reportgen.selection.methods import Selection, thinned
 from reportgen.selection.stepping import Candidate, Path, Step
@@ -288,6 +289,7 @@ def equation_digits(model: Model, digits: int) -> int:
 
 
 VIEWS = {
+    **GLM_VIEWS,
     "path": outline,
     "grid": grid,
     "plotted_effects": plotted_effects,

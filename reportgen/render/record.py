@@ -17,7 +17,6 @@ from reportgen.stats.fit import Fit, NestedTest, Undefined
 from reportgen.stats.glm.model import GlmModel
 from reportgen.stats.glm.source import GlmFit
 from reportgen.stats.likelihood import LikelihoodRatioTest
-from reportgen.stats.model import INTERCEPT
 from reportgen.stats.scores import Scores
 from reportgen.version import VERSION
 
@@ -201,17 +200,14 @@ def _meaning(meaning: Meaning) -> Json:
 
 
 def _glm(model: GlmModel, analysis: Analysis) -> Json:
-    design, equation, outcomes = analysis.design, model.equation, analysis.design.outcomes
-    names = [model.regression.column_names[column] for column in equation.columns]
-    firth = {INTERCEPT: equation.constant} if model.intercept else {}
-    firth |= dict(zip(names, equation.slopes.tolist(), strict=True))
+    design, outcomes = analysis.design, analysis.design.outcomes
     return {
         "event": outcomes and outcomes.event,
         "trials" if design.family == "binomial" else "exposure": design.size_column,
         "dispersion": model.dispersion,
         "converged": model.fit.converged,
         "separated_by": model.separation and model.separation.terms,
-        "firth_coefficients": firth if model.bias_reduced else None,
+        "firth_coefficients": dict(model.estimates) if model.bias_reduced else None,
     }
 
 

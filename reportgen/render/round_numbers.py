@@ -11,6 +11,7 @@ from reportgen.stats.inference.effects import Estimate
 GROUPED_FROM = 10_000
 """Smaller values of a variable get no comma, since they may be years."""
 MOST_EXTRA_DIGITS = 4
+LEAST_RATIO, LEAST_CHANCE = 1e-16, 1e-4
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,41 @@ def printed_change(change: Estimate, percent: bool) -> PrintedChange:
         return form(abs(figure)) + "%" * percent, figure >= 0
 
     return PrintedChange(*printed(value), tuple(map(printed, ends)))
+
+
+@dataclass(frozen=True)
+class PrintedRatio:
+    size: Markup
+    up: bool
+    ends: tuple[Markup, ...]
+    infinite: bool
+    """Whether separation leaves it with no finite estimate."""
+
+
+def printed_ratio(change: Estimate) -> PrintedRatio:
+    """`change` is a share, such as 0.5 for 1.5 times. No figure but 1 is printed as 1."""
+
+    close = -1 / 3 < change.value < 1 / 2
+
+    def printed(share: float) -> Markup:
+        ratio = max(1 + share, LEAST_RATIO)
+        return rounding(ratio, 1, digits=2 + (1 < ratio < (10 if close else 1.05)))(ratio)
+
+    ends = [end for end in (change.lower, change.upper) if not isinstance(end, Undefined)]
+    infinite = change.lower == Undefined("separated")
+    return PrintedRatio(
+        printed(change.value), change.value > 0, tuple(map(printed, ends)), infinite
+    )
+
+
+def printed_chance(chance: float, *others: float) -> Markup:
+    """Print a percentage, which is never 0% or 100%, and which differs from `others`."""
+    if not LEAST_CHANCE < chance < 1 - LEAST_CHANCE:
+        return Markup("under 0.01%" if chance < 0.5 else "over 99.99%")
+    nearest_end, rivals = 100 * min(chance, 1 - chance), [100 * other for other in others]
+    decimals = max(0, -magnitude(nearest_end) + (1 <= nearest_end < 10 and chance < 0.5))
+    decimals += any(round(rival, decimals) == round(100 * chance, decimals) for rival in rivals)
+    return Rounding(decimals, 2)(100 * chance) + "%"
 
 
 def round_value(value: float, text: bool = False) -> str:

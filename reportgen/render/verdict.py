@@ -12,6 +12,13 @@ from reportgen.selection.findings import Caution
 from reportgen.selection.findings.dropped import DroppedRows
 from reportgen.selection.findings.fragility import OneRow, Restatement
 from reportgen.selection.findings.influence import DecisiveRow
+from reportgen.selection.findings.likelihood import FewEvents, NotConverged, Separated, WeightScale
+from reportgen.selection.findings.misfit import (
+    ExcessZeros,
+    LinkCurvature,
+    Overdispersion,
+    UnlikelyRow,
+)
 from reportgen.selection.findings.overlap import Collinearity, Shift
 from reportgen.selection.findings.residuals import Curvature, Outlier
 
@@ -37,7 +44,17 @@ def seriousness(finding: Caution) -> Seriousness:
             return "serious" if finding.differing else "moderate" if finding.differs else "minor"
         case Curvature():
             return "serious" if finding.share >= STRONG_CURVATURE else "moderate"
-        case Outlier():
+        case Separated():
+            return "minor" if not finding.in_chosen else "serious"
+        case NotConverged():
+            return "serious" if finding.in_chosen else "minor"
+        case FewEvents():
+            return "moderate" if finding.severe else "minor"
+        case WeightScale():
+            return "minor" if finding.whole else "moderate"
+        case ExcessZeros():
+            return "minor" if finding.overdispersed else "moderate"
+        case Outlier() | UnlikelyRow() | LinkCurvature() | Overdispersion():
             return "moderate"
         case DecisiveRow():
             return "minor" if is_close_choice(finding) else "moderate"
@@ -190,18 +207,24 @@ def next_step(analysis: Analysis) -> NextStep:
 
     steps = {
         "restatement": "restatement" in cautions,
-        "exact": not analysis.model.fit.deviance,
+        "not_converged": at_least("serious", "not_converged"),
+        "exact": analysis.exact,
         "more_groups": analysis.design.structure.dependence.too_few_groups,
         "one_row": "one_row" in cautions,
         "more_data": not chance.tested or not (chance.beats_chance or found.established),
         "dropped_rows": at_least("serious", "dropped_rows"),
+        "separation": at_least("serious", "separation"),
+        "overdispersion": "overdispersion" in cautions and analysis.design.family == "poisson",
         "test_rows": test and test.against_validation == "larger",
         "forecast": validation and not validation.beats_last_value,
         "no_prediction": judged and not judged.beats_mean,
+        "count_model": analysis.count_comparison and analysis.count_comparison.verdict == "better",
         "take_log": logs and logs.better == "log" and not logged,
         "drop_log": logs and logs.better == "plain" and logged,
         "curvature": "curvature" in cautions,
+        "link_curvature": "link_curvature" in cautions,
         "outlier": "outlier" in cautions,
+        "unlikely_row": "unlikely_row" in cautions,
         "separate": found.sets,
         "settle": found.doubtful or found.doubtful_refinements,
         "replicate": not test,

@@ -54,7 +54,8 @@ class GlmPredictor:
         alpha = self._alpha + (margin / model.t_critical) ** 2 * (1 + self._alpha)
         tail = (1 - model.confidence) / 2
         ends = [self._quantile(share, eta, 1 / (alpha + 1e-12)) for share in (tail, 1 - tail)]
-        return CountPredictions(mean, low, high, self.working.extrapolates(x), *ends)
+        lower, upper = np.minimum(ends[0], np.floor(low)), np.maximum(ends[1], np.ceil(high))
+        return CountPredictions(mean, low, high, self.working.extrapolates(x), lower, upper)
 
     @cached_property
     def _alpha(self) -> float:

@@ -47,13 +47,13 @@ class Diagnostics:
         cells = {name: values[position] for name, values in self.columns().items()}
         return {name: None if cell is np.ma.masked else float(cell) for name, cell in cells.items()}
 
-    def normal_scores(self) -> Array:
-        """Say where each standardised residual would lie if the errors were normal."""
-        values = self.standardised.filled(np.inf)
-        count = self.standardised.count()
-        scores = np.zeros(len(values))
-        scores[np.argsort(values)[:count]] = ndtri((np.arange(count) + 0.625) / (count + 0.25))
-        return scores
+
+def normal_scores(residuals: np.ma.MaskedArray) -> Array:
+    """Say where each residual would lie if the errors were normal."""
+    values, count = residuals.filled(np.inf), residuals.count()
+    scores = np.zeros(len(values))
+    scores[np.argsort(values)[:count]] = ndtri((np.arange(count) + 0.625) / (count + 0.25))
+    return scores
 
 
 def diagnose(equation: Equation) -> Diagnostics:

@@ -35,6 +35,21 @@ def test_the_event_is_one_true_or_yes_or_else_the_second_value(other, event):
 
 
 @pytest.mark.parametrize(
+    ("y", "family"),
+    [
+        (PATTERN, "binomial"),
+        (written_as(1, 2), "binomial"),
+        (written_as("alive", "dead"), "binomial"),
+        (written_as(False, True), "binomial"),
+        (written_as(3, 7), "normal"),
+        ([*PATTERN[:7], 2], "normal"),
+    ],
+)
+def test_two_words_or_the_usual_codes_are_binomial_by_default(y, family):
+    assert design_of(y, family=None).family == family
+
+
+@pytest.mark.parametrize(
     ("other", "event", "given"),
     [(1, 0, 0), (1, 2, "2"), (1, 2, 2.0), (True, False, False), ("dead", "alive", "Alive")],
 )
@@ -75,6 +90,7 @@ def test_the_exposure_is_no_candidate_and_rows_with_none_are_set_aside():
     [
         ([*PATTERN[:7], 2], {}, 'two values, but y has "0", "1", "2"'),
         (["No", "Yes"] * 3 + ["No", "Maybe"], {}, '"Maybe", "No", "Yes"'),
+        (["No", "Yes"] * 3 + ["No", "Maybe"], {"family": None}, "three values"),
         ([1] * 8, {}, 'only "1"'),
         (PATTERN, {"event": "yes"}, 'values of y are "0" and "1"'),
         ([*PATTERN[:7], -1], {"family": "poisson"}, "row 8: .* is -1, .* cannot be negative"),

@@ -33,7 +33,7 @@ def serial_correlation(x: Array, y: Array, others: Sequence[Array], named: bool)
     if n < FEWEST_ROWS:
         return None
     x, y = _unit_columns(x[:, :MOST_COLUMNS]), _unit_columns(y[:, None])
-    if not x.size or not y.size:
+    if not x.size or not y.size or _zeros_filed_apart(y[:, 0]):
         return None
     keys = np.array([_is_sort_key(column) for column in x.T])
     blocks = np.array([_is_blocked(column) for column in x.T])
@@ -56,7 +56,9 @@ def serial_correlation(x: Array, y: Array, others: Sequence[Array], named: bool)
         own = _lag_one(_left(sorting, y))
         if len(own) and own[0] > PERSISTENT:
             return float(own[0])
-    own = _lag_one(_left([*sorting, x] if n > 2 * x.shape[1] else sorting, y))
+    # Where most of the response is tied, its residuals' ranks would be those of the fitted values.
+    tied = np.unique(y, return_counts=True)[1].max() >= n / 2
+    own = _lag_one(_left([*sorting, x] if n > 2 * x.shape[1] else sorting, y), ranked=not tied)
     r = float(own[0]) if len(own) else 0.0
     if r > STRONG and r * np.sqrt(n) > CLEAR:
         return r
@@ -68,6 +70,14 @@ def _unit_columns(values: Array) -> Array:
     values = values[:, np.ptp(values, axis=0) > 0]
     values = (values - values[0]) / np.ptp(values, axis=0)
     return np.asarray(values - values.mean(axis=0))
+
+
+def _zeros_filed_apart(y: Array) -> bool:
+    """Whether a file has all its zero counts apart. In a series, ones come with zeros."""
+    some = y > y.min()
+    counts = np.unique(y[some], return_counts=True)[1]
+    apart = np.count_nonzero(np.diff(some)) == 1 and min(some.sum(), (~some).sum()) >= FEWEST_ROWS
+    return bool(apart and len(counts) > 1 and counts[0] > 0.1 * some.sum())
 
 
 def _is_sort_key(column: Array) -> bool:
@@ -115,7 +125,7 @@ def _left(explaining: Sequence[Array], columns: Array) -> Array:
     return rest[:, np.linalg.norm(rest, axis=0) > 1e-7 * np.linalg.norm(columns, axis=0)]
 
 
-def _lag_one(columns: Array) -> Array:
-    """Of the ranks, so that a few extreme rows neither make a series nor hide one."""
-    ranks = columns.argsort(axis=0).argsort(axis=0) - (len(columns) - 1) / 2
+def _lag_one(columns: Array, ranked: bool = True) -> Array:
+    """With ranks, a few extreme rows neither make a series nor hide one."""
+    ranks = columns.argsort(axis=0).argsort(axis=0) - (len(columns) - 1) / 2 if ranked else columns
     return np.asarray((ranks[1:] * ranks[:-1]).sum(axis=0) / (ranks * ranks).sum(axis=0))

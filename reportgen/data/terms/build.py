@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.config.design import DataSettings
 from reportgen.data.design import Design, Rows, Term, Variable, VariableRole
 from reportgen.data.kinds.numbers import spell
+from reportgen.data.names import shorten
 from reportgen.data.structure import Structure, find_structure, in_file_order
 from reportgen.data.table import Note, Table, gathered
 from reportgen.data.terms import holdout
@@ -144,7 +145,19 @@ def _check_columns(table: Table, candidates: Candidates) -> None:
                 f"{table.name}: column {name} has no values.\nChoose another response."
             )
         if table.frame[name].dtype != np.float64 or response.categorical:
-            example = next(iter(table.frame[name].dropna()), "")
+            values = table.frame[name].dropna().unique().tolist()
+            if len(values) == 2 and response.name == name:
+                raise ReportgenError(
+                    f"{table.name}: {name} is a yes/no response, but this model needs numbers, as "
+                    "every handout does.\nCode it as 0 and 1, or make a report with no `family`."
+                )
+            if len(values) == 3 and response.name == name:
+                listed = ", ".join(f'"{shorten(str(value))}"' for value in values)
+                raise ReportgenError(
+                    f"{table.name}: the response must be numeric, or yes or no, but {name} has "
+                    f"three values: {listed}.\nCorrect the stray one, or add it to `missing`."
+                )
+            example = values[0]
             raise ReportgenError(
                 f"{table.name}: the response must be numeric, but {name} is categorical, with "
                 f'values such as "{example}".\nChoose another response, or code it as numbers.'

@@ -60,8 +60,6 @@ def family_of(
     unread = any(name in table.faults for name in response.variables)
     if family not in (None, "binomial") or settings.trials or unread:
         return family or "normal", None, []
-    if family is None:
-        return "normal", None, []
     values = _distinct_values(table, response)
     if family is None and not _is_yes_or_no(table, response, values):
         return "normal", None, []

@@ -5,8 +5,9 @@ from functools import partial
 
 from reportgen.analysis import Analysis
 from reportgen.render.names import Names
-from reportgen.render.plots import effects, rows, subsets, terms
+from reportgen.render.plots import effects, families, rows, subsets, terms
 from reportgen.render.plots.canvas import Plot, plot_style
+from reportgen.stats.glm.model import GlmModel
 
 __all__ = ["Plot", "plot_style", "report_plots"]
 
@@ -25,6 +26,10 @@ def report_plots(analysis: Analysis, names: Names) -> dict[str, Callable[..., Pl
     }
     if (dependence := analysis.design.structure.dependence).times is not None:
         plots["in_order"] = partial(rows.in_order, analysis.diagnostics, dependence, accent)
+    if isinstance(model := analysis.model, GlmModel):
+        plots["calibration"] = partial(families.calibration, accent)
+        plots["binned_residuals"] = partial(families.binned_residuals, model, accent)
+        plots["frequencies"] = partial(families.frequencies, model, accent)
     if stability := analysis.stability:
         plots["inclusion"] = partial(terms.inclusion, stability, fit.terms, names, accent)
         plots["ranges"] = partial(terms.coefficient_ranges, stability, names, accent)

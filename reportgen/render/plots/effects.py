@@ -11,7 +11,6 @@ from reportgen.render.names import Names
 from reportgen.render.plots import canvas
 from reportgen.render.plots.canvas import CONTRAST, GREY, HALF, Plot
 from reportgen.stats.basis import Array
-from reportgen.stats.fit import Undefined
 
 LONGEST_COMPARISON = 32
 MOST_LEVELS = 14
@@ -47,9 +46,10 @@ def spans(
         for variable, move in zip(variables, moves, strict=True)
     ]
     axes = canvas.rows_frame(labels, x_label, LONGEST_COMPARISON)
-    changes = [vars(variable.span.change).values() for variable in variables if variable.span]
-    figures = [[np.nan if isinstance(v, Undefined) else v for v in each] for each in changes]
-    value, lower, upper = np.array(figures).T * (100 if scale.kind == "ratio" else 1)
+    moved = [variable.span for variable in variables if variable.span]
+    figures = [(span.mean or span).change.figures for span in moved]
+    percent = scale.kind == "odds" or (scale.kind == "ratio" and not moved[0].mean)
+    value, lower, upper = np.array(figures).T * (100 if percent else 1)
     rows, sure = np.arange(len(value)), np.array([v.verdict == "confirmed" for v in variables])
     axes.axvline(0, color=GREY, linewidth=0.6)
     axes.hlines(rows, lower, upper, color=accent, linewidth=1.3)

@@ -11,7 +11,8 @@ from reportgen.render.plots.canvas import GREY, Plot
 from reportgen.render.plots.labels import mark
 from reportgen.stats.basis import Array
 from reportgen.stats.dependence import Dependence
-from reportgen.stats.diagnostics import Diagnostics, largest
+from reportgen.stats.diagnostics import Diagnostics, largest, normal_scores
+from reportgen.stats.glm.diagnostics import GlmDiagnostics
 from reportgen.stats.inference.likeness import in_time_order
 
 LABELLED = 3
@@ -28,10 +29,22 @@ class Scatter(NamedTuple):
     vertical: float | None = None
 
 
+def _quantile_residuals(diagnostics: Diagnostics, against_normal: bool) -> Scatter:
+    assert isinstance(diagnostics, GlmDiagnostics)
+    y = diagnostics.quantile
+    if against_normal:
+        return Scatter(normal_scores(np.ma.asarray(y)), y, y, slope=1)
+    return Scatter(diagnostics.linear_predictor, y, y, slope=0)
+
+
 SCATTERS: dict[str, Callable[[Diagnostics], Scatter]] = {
     "residuals": lambda d: Scatter(d.fitted, d.standardised, d.standardised, slope=0),
-    "normal": lambda d: Scatter(d.normal_scores(), d.standardised, d.standardised, slope=1),
+    "normal": lambda d: Scatter(
+        normal_scores(d.standardised), d.standardised, d.standardised, slope=1
+    ),
     "scale_location": lambda d: Scatter(d.fitted, abs(d.standardised) ** 0.5, d.standardised),
+    "quantile": lambda d: _quantile_residuals(d, against_normal=False),
+    "quantile_normal": lambda d: _quantile_residuals(d, against_normal=True),
     "influence": lambda d: Scatter(d.leverage, d.cooks, d.cooks, vertical=d.high_leverage),
 }
 

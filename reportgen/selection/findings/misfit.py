@@ -39,6 +39,7 @@ class ExcessZeros:
     observed: int
     expected: float
     p_value: float
+    overdispersed: bool
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def misfits(model: GlmModel, diagnostics: GlmDiagnostics, effective_rows: float)
     dispersed, effective_share = overdispersion(model), effective_rows / model.fit.n
     return [
         *dispersed,
-        *_excess_zeros(model, effective_share),
+        *_excess_zeros(model, effective_share, bool(dispersed)),
         *_curvature(model, effective_share),
         *([] if dispersed else _unlikely_row(model, diagnostics)),
     ]
@@ -105,7 +106,7 @@ def expected_zeros(model: GlmModel) -> np.ndarray:
     return cumulative(model.family, np.zeros(model.fit.n), model.finite.at.eta, model.fit.theta)
 
 
-def _excess_zeros(model: GlmModel, effective_share: float) -> list[ExcessZeros]:
+def _excess_zeros(model: GlmModel, effective_share: float, dispersed: bool) -> list[ExcessZeros]:
     if is_yes_or_no(model.family) or np.ptp(model.family.weights):
         return []
     chances, observed = expected_zeros(model), int((model.family.y == 0).sum())
@@ -113,7 +114,7 @@ def _excess_zeros(model: GlmModel, effective_share: float) -> list[ExcessZeros]:
     variance = float(chances @ (1 - chances)) / effective_share
     p_value = float(ndtr(-(excess - 0.5) / sqrt(variance + 0.25)))
     notable = p_value < LEVEL and excess > max(NOTABLE_ZEROS * model.fit.n, 2)
-    return [ExcessZeros(observed, float(chances.sum()), p_value)] if notable else []
+    return [ExcessZeros(observed, float(chances.sum()), p_value, dispersed)] if notable else []
 
 
 def _curvature(model: GlmModel, effective_share: float) -> list[LinkCurvature]:

@@ -25,10 +25,8 @@ class GlmDiagnostics(Diagnostics):
     linear_predictor: Array
     quantile: Array
     """Dunn and Smyth's randomised quantile residuals are standard normal if the model is right."""
-
-    @property
-    def plotted(self) -> np.ma.MaskedArray:
-        return np.ma.masked_array(self.quantile)
+    predicted_without: np.ma.MaskedArray
+    """This is each row's fitted value under the approximate fit to the other rows."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,7 @@ def diagnose_glm(model: GlmModel, seed: int) -> GlmDiagnostics:
     pearson = at.weights * at.residuals**2
     signs, without = np.sign(at.residuals), deleted_eta(at, h)
     unusable = (h == 1) | model.bias_reduced
+    predicted_without = np.ma.masked_where(unusable, family.trials * family.mean(without))
     below, up_to = (cumulative(family, family.y - k, eta, fit.theta) for k in (1, 0))
     share = below + (up_to - below) * np.random.default_rng(seed).uniform(size=len(eta))
     return GlmDiagnostics(
@@ -61,13 +60,14 @@ def diagnose_glm(model: GlmModel, seed: int) -> GlmDiagnostics:
         fitted=fitted,
         residual=family.y - fitted,
         leverage=h,
-        deleted=np.ma.masked_where(unusable, family.y - family.trials * family.mean(without)),
+        deleted=family.y - predicted_without,
         press_part=np.ma.masked_where(unusable, row_deviances(family, without, fit.theta)),
         standardised=signs * np.ma.sqrt(squares / free),
         studentised=signs * np.ma.sqrt(squares + h * pearson / free),
         cooks=pearson * h / free**2 / max(fit.p, 1),
         high_leverage=2 * fit.p / fit.n,
         linear_predictor=eta,
+        predicted_without=predicted_without,
         quantile=ndtri(np.clip(share, LEAST_TAIL, 1 - LEAST_TAIL)),
     )
 
@@ -103,7 +103,7 @@ def refit_glm_without(model: GlmModel, diagnostics: GlmDiagnostics, position: in
         working_residual=float(at.residuals[0]),
         leverage=float(h[0]),
         approximate_linear_predictor=float(deleted_eta(at, h)[0]),
-        approximate_prediction=observed - float(diagnostics.deleted[position]),
+        approximate_prediction=float(diagnostics.predicted_without[position]),
         approximate_deviance=float(diagnostics.press_part[position]),
         separated=found.bias_reduced,
     )

@@ -43,7 +43,7 @@ def firth(source: GlmSource, subset: Subset, precision: float = 1e-9) -> FiniteF
     for _ in range(MOST_ITERATIONS):
         at = working(family, x @ coefficients[positions] + family.offset, theta)
         h, added_trials = leverages(x, at.weights), np.zeros(len(x))
-        pull = h / 2
+        pull = h / 2 / (1 + family.mean(at.eta) / theta)
         if isinstance(family, Binomial):
             pull, added_trials = h * (0.5 - family.mean(at.eta)), h / family.weights / family.trials
         at = at._replace(residuals=at.residuals + pull / at.weights)

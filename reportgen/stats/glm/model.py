@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import isnan
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -16,6 +17,11 @@ from reportgen.stats.glm.source import GlmFit, GlmSource
 from reportgen.stats.model import INTERCEPT, Coefficient, Model, Regression, describe
 from reportgen.stats.observations import Observations
 from reportgen.stats.scores import score
+
+
+class NamedEstimate(NamedTuple):
+    name: str
+    estimate: float
 
 
 @dataclass(frozen=True)
@@ -67,8 +73,23 @@ class GlmModel(Model):
         return self.source.family
 
     @property
+    def events(self) -> int:
+        return int(self.family.y.sum())
+
+    @property
+    def trials(self) -> int:
+        return int(self.family.trials.sum())
+
+    @property
     def bias_reduced(self) -> bool:
         return self.finite.bias_reduced
+
+    @property
+    def estimates(self) -> list[NamedEstimate]:
+        """List the equation's coefficients by name, which are all finite."""
+        names = (self.regression.column_names[column] for column in self.equation.columns)
+        slopes = list(map(NamedEstimate, names, self.equation.slopes.tolist()))
+        return [NamedEstimate(INTERCEPT, self.equation.constant)] * self.intercept + slopes
 
     @property
     def diverging(self) -> tuple[str, ...]:

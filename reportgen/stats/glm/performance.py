@@ -19,7 +19,7 @@ class CalibrationBin:
     predicted: float
     observed: float
     error: float
-    """Chance alone would give `observed` this standard error, if the predictions were right."""
+    """This standard error of `observed` is the greater of the model's and the rows' own."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def performance(family: Family, eta: Array, of_mean: Array, theta: Array) -> Per
         auc=auc,
         brier=briers[0],
         brier_of_mean=briers[1],
-        calibration=_calibration(family, eta, float(np.median(theta))),
+        calibration=calibration_bins(family, eta, float(np.median(theta))),
     )
 
 
@@ -80,15 +80,21 @@ def area_under_curve(scores: Array, events: Array, failures: Array) -> float | N
     return float(ups @ (np.cumsum(downs) - downs / 2)) / pairs if pairs else None
 
 
-def _calibration(family: Family, eta: Array, theta: float) -> tuple[CalibrationBin, ...]:
+def calibration_bins(
+    family: Family, eta: Array, theta: float, most: int = MOST_BINS
+) -> tuple[CalibrationBin, ...]:
     """Cut the rows at quantiles of their predictions. Equal predictions stay together."""
-    count = int(np.clip(family.trials.sum() // ROWS_IN_A_BIN, FEWEST_BINS, MOST_BINS))
+    count = int(np.clip(family.trials.sum() // ROWS_IN_A_BIN, FEWEST_BINS, most))
     cuts = np.quantile(eta, np.arange(1, count) / count)
     bins = np.unique(np.searchsorted(cuts, eta), return_inverse=True)[1]
     weights = family.weights
     totals = np.bincount(bins, weights * family.trials)
     predicted = np.bincount(bins, weights * family.trials * family.mean(eta)) / totals
     observed = np.bincount(bins, family.events) / totals
-    errors = np.sqrt(np.bincount(bins, weights**2 * family.variance(eta, theta))) / totals
+    surplus = family.y - family.trials * (family.mean(eta) + (observed - predicted)[bins])
+    variances = [
+        np.bincount(bins, weights**2 * v) for v in (family.variance(eta, theta), surplus**2)
+    ]
+    errors = np.sqrt(np.maximum(*variances)) / totals
     columns = (np.bincount(bins), predicted, observed, errors)
     return tuple(map(CalibrationBin, *(column.tolist() for column in columns)))
