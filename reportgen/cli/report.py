@@ -47,19 +47,17 @@ def report(source: Path, out: Path, formats: str | None, force: bool, **options:
       reportgen report farms.csv -y yield --include rain --exclude slope,area --choose aic
       reportgen report farms.toml --predict next-year.csv
     """
-    from concurrent.futures import ThreadPoolExecutor
-
-    from reportgen.render.formats import checked_formats
+    from reportgen.render.formats import checked_formats, format_names
+    from reportgen.render.pdf_process import pdf_process
 
     # One report makes too little garbage to be worth a tenth of its time.
     gc.set_threshold(10_000_000)
-    # Finding Pango is mostly waiting on other programs, so it goes on while the libraries load.
-    with ThreadPoolExecutor(1) as pool:
-        checking = pool.submit(checked_formats, formats)
-        from reportgen.api.analyze import analyze_with, load_settings
-        from reportgen.api.report import write_report
-        from reportgen.files.folder import claim, report_files
-    names = checking.result()
+    click.get_current_context().with_resource(pdf_process("pdf" in format_names(formats)))
+    from reportgen.api.analyze import analyze_with, load_settings
+    from reportgen.api.report import write_report
+    from reportgen.files.folder import claim, report_files
+
+    names = checked_formats(formats)
     settings = load_settings(source, **{k: v for k, v in options.items() if v is not None})
     inputs = [value for _, value in settings if isinstance(value, Path)]
     with claim(out, inputs, force) as folder:

@@ -5,11 +5,19 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from functools import cache
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from reportgen.errors import ReportgenError
 from reportgen.progress import log
+
+if TYPE_CHECKING:
+    from reportgen.render.pdf_process import PdfProcess
+
+DELEGATE: ContextVar["PdfProcess | None"] = ContextVar("delegate", default=None)
+"""A command may have a second process standing by, with WeasyPrint loaded."""
 
 INSTALL_PANGO = r"""A PDF needs the Pango library, which was not found. Install it with one of:
   Debian, Ubuntu  sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
@@ -47,9 +55,14 @@ def load_weasyprint() -> ModuleType:
 
 def check_libraries() -> None:
     """Call this early, to fail before any long work if a PDF cannot be made."""
-    libraries = load_weasyprint().text.ffi
-    if not (libraries.harfbuzz_subset and libraries.harfbuzz.hb_version_atleast(4, 1, 0)):
+    delegate = DELEGATE.get()
+    if not (delegate and delegate.is_ready) and not has_harfbuzz_subset():
         _advise_harfbuzz()
+
+
+def has_harfbuzz_subset() -> bool:
+    libraries = load_weasyprint().text.ffi
+    return bool(libraries.harfbuzz_subset and libraries.harfbuzz.hb_version_atleast(4, 1, 0))
 
 
 @cache
@@ -63,11 +76,14 @@ def _advise_harfbuzz() -> None:
 
 def to_pdf(html: str, tagged: bool = True) -> bytes:
     """Tags give screen readers the structure, and take a tenth of the time."""
+    if (delegate := DELEGATE.get()) and (made := delegate.convert(html, tagged)):
+        return made
     weasyprint = load_weasyprint()
+    from reportgen.render.pdf_shortcuts import shortcuts
     from reportgen.render.pdf_styles import take_styles
 
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
-    with _surfacing_complaints():
+    with _surfacing_complaints(), shortcuts():
         html, styles = take_styles(html)
         page = weasyprint.HTML(string=LAST_SPACE.sub("<span> </span>", html), url_fetcher=fetcher)
         pdf: bytes = page.write_pdf(pdf_tags=tagged, **styles)

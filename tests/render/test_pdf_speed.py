@@ -1,0 +1,62 @@
+"""What makes a PDF sooner changes nothing in it."""
+
+import subprocess
+import sys
+from contextlib import nullcontext
+
+import pytest
+
+import reportgen
+from reportgen.render import pdf, pdf_process, pdf_shortcuts
+from reportgen.render.document import Document
+from tests.handout.making import HOMEWORK, documents
+from tests.tables import cement
+
+OTHER_STYLES = """
+body { text-align: justify; hyphens: auto; letter-spacing: 0.02em; }
+table { border-collapse: collapse; } td { border: 1px solid; padding: 1%; } td.text { width: 20%; }
+a, b { text-decoration: underline; } th { font-variant: small-caps; word-spacing: 0.3em; }
+"""
+
+
+def report_page(**settings):
+    sections = ["data", "subsets", "model"]
+    report = reportgen.analyze(
+        cement(), response="y", resample=False, sections=sections, **settings
+    )
+    return Document(report._record()).html("print")
+
+
+@pytest.mark.parametrize("case", ["report", "restyled", "sheet"])
+def test_the_shortcuts_give_weasyprints_own_bytes(case, tmp_path, monkeypatch):
+    (tmp_path / "custom.css").write_text(OTHER_STYLES if case == "restyled" else "")
+    html = documents(HOMEWORK).sheet() if case == "sheet" else report_page(templates=tmp_path)
+    quick = pdf.to_pdf(html)
+    monkeypatch.setattr(pdf_shortcuts, "shortcuts", nullcontext)
+    assert pdf.to_pdf(html) == quick
+
+
+def test_the_commands_second_process_gives_the_same_pdf_and_its_warnings(tmp_path):
+    cement().to_csv(tmp_path / "cement.csv", index=False)
+    (tmp_path / "custom.css").write_text("p { colour: red }")
+    (config := tmp_path / "report.toml").write_text(
+        'data = "cement.csv"\nresponse = "y"\nsections = []\nresample = false\ntemplates = "."'
+    )
+    program = "import sys, atexit; from reportgen.cli import main\n"
+    program += "atexit.register(lambda: print('weasyprint' in sys.modules)); main()"
+    command = [sys.executable, "-c", program, "report", config, "-f", "pdf", "-o", tmp_path / "out"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.split()[-1] == str(not pdf.has_harfbuzz_subset())
+    assert done.stderr.count("colour") == 1
+    made = reportgen.analyze(config).files("pdf")["report.pdf"]
+    assert (tmp_path / "out/report.pdf").read_bytes() == made
+
+
+@pytest.mark.parametrize("last_words", [b"", b"\x80\x04\x88."])
+def test_the_work_of_a_process_that_dies_is_done_without_it(last_words):
+    command = [sys.executable, "-c", f"import sys; sys.stdout.buffer.write({last_words})"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        token = pdf.DELEGATE.set(pdf_process.PdfProcess(process))
+        made = pdf.to_pdf("<style></style><p>More than a pipe holds</p>" + "<!---->" * 20_000)
+        pdf.DELEGATE.reset(token)
+    assert made.startswith(b"%PDF")
