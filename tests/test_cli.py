@@ -36,7 +36,7 @@ def test_errors_go_to_standard_error_with_status_1_and_wrong_usage_gets_2(tmp_pa
     assert 'Did you mean "x1"?' in done.stderr
     assert "Traceback" not in done.stderr
     assert run("report", CEMENT, "--respons", "y").returncode == 2
-    assert run("report", CEMENT, "-y", "y", "-f", "docx").returncode == 2
+    assert run("report", CEMENT, "-y", "y", "-f", "rtf").returncode == 2
     assert list(tmp_path.iterdir()) == []
 
 
