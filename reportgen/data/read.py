@@ -37,7 +37,7 @@ def read_table(
     name = "standard input" if piped else os.fsencode(path.name).decode(errors="replace")
     request = ReadOptions(name, settings, like or {})
     try:
-        data = _bytes_of(None if piped else path, request.name)
+        data = bytes_of(None if piped else path, request.name)
         cells, checksum = read_cells(data, request), hashlib.sha256(data).hexdigest()
         del data
         return _table(cells, request, None if piped else path, checksum)
@@ -58,7 +58,7 @@ def table_from_frame(
     return _table(cells, ReadOptions(name, settings, like or {}), None, frames.checksum(cells))
 
 
-def _bytes_of(path: Path | None, name: str) -> bytes:
+def bytes_of(path: Path | None, name: str) -> bytes:
     try:
         if path is None:
             return _read_stream(sys.stdin.buffer, name)

@@ -3,7 +3,8 @@
 import importlib
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import NamedTuple
 
@@ -59,18 +60,24 @@ FORMATS = {
 def read_cells(data: bytes, request: ReadOptions) -> Cells:
     for title, (signature, read) in FORMATS.items():
         if re.match(signature, data):
-            try:
+            with explaining_damage(request.name, title):
                 return read(data, request)
-            except (ReportgenError, KeyboardInterrupt, SystemExit):
-                raise
-            # A damaged file can raise anything, and a panic in Rust is not even an Exception.
-            except BaseException as error:
-                reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-                raise ReportgenError(
-                    f"{request.name} cannot be read as {title}: {reason}.\n"
-                    "If it opens in the program that made it, save it from there as CSV."
-                ) from error
     return read_delimited(data, request)
+
+
+@contextmanager
+def explaining_damage(name: str, title: str) -> Iterator[None]:
+    try:
+        yield
+    except (ReportgenError, KeyboardInterrupt, SystemExit):
+        raise
+    # A damaged file can raise anything, and a panic in Rust is not even an Exception.
+    except BaseException as error:
+        reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        raise ReportgenError(
+            f"{name} cannot be read as {title}: {reason}.\n"
+            "If it opens in the program that made it, save it from there as CSV."
+        ) from error
 
 
 def _extra(module: str, name: str) -> ModuleType:
