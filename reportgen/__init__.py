@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from reportgen.api.search import best_subset, best_subsets
     from reportgen.batch.reports import run_batch
     from reportgen.handout import make_handout
+    from reportgen.marking import mark
     from reportgen.stats.fit import Undefined
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "best_subset",
     "best_subsets",
     "make_handout",
+    "mark",
     "run_batch",
 ]
 
@@ -36,6 +38,7 @@ _MODULES = {
     "best_subset": "api.search",
     "best_subsets": "api.search",
     "make_handout": "handout",
+    "mark": "marking",
     "run_batch": "batch.reports",
 }
 

@@ -15,6 +15,7 @@ import click
 from reportgen.cli.batch import batch
 from reportgen.cli.handout import handout
 from reportgen.cli.init import init
+from reportgen.cli.mark import mark
 from reportgen.cli.report import report
 from reportgen.errors import ReportgenError, WrongUsage
 from reportgen.progress import log
@@ -65,7 +66,8 @@ def main() -> None:
       reportgen report farms.csv -y yield
       reportgen init farms.csv
       reportgen batch trials/*.csv -y yield
-      reportgen handout week5.toml --roster class.csv
+      reportgen handout week5.toml --roster class.csv -o week5
+      reportgen mark week5 responses.csv
     """
 
 
@@ -73,3 +75,4 @@ main.add_command(report)
 main.add_command(init)
 main.add_command(batch)
 main.add_command(handout)
+main.add_command(mark)

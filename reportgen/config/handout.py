@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from reportgen.config.base import Names, Section, one_of
+from reportgen.config.base import ConfigPath, Names, Section, one_of
 from reportgen.config.handout_givens import AnyGivens
 from reportgen.config.look import LookSettings
 from reportgen.config.report import RuleSettings
@@ -30,6 +30,14 @@ OWN_KEYS = {
 COURSE_CRITERIA = tuple(key for key in USUAL_CRITERIA if key != "aicc")
 CHOOSERS = (*COURSE_CRITERIA, *PROCEDURES)
 MOST_PARTS = 26
+MISTAKES = (
+    *("own_model", "r_constant", "python_constant", "leaps_bic", "no_intercept", "log10"),
+    *("aic_for_bic", "step", "step_for_subsets", "other_method", "cp_near_p", "highest_r2"),
+    *("smaller_denominator", "t_for_f", "ratio_for_f", "wrong_df", "r2_for_predicted"),
+    *("adjusted_for_predicted", "ordinary_residual", "mean_cv", "ss_res_for_cv"),
+    *("sigma_for_variance", "swapped", "sign", "percent", "near"),
+)
+"""The mistakes that marking recognises. templates/handout/mistakes.html words each."""
 
 
 def _written_out(value: object) -> object:
@@ -59,6 +67,16 @@ Text = Annotated[
     str, Field(max_length=50_000), BeforeValidator(_as_text), AfterValidator(_backslashes_kept)
 ]
 Marks = Annotated[float, Field(ge=0, le=1000)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Centimetres = Annotated[float, Field(ge=0, le=50)]
+
+
+class OwnMistake(Section):
+    """A wrong answer that the instructor foresees."""
+
+    answer: Text = Field(description="The wrong number or option, or an expression for it.")
+    hint: Text = Field(description="What a student who gives it is told.")
+    credit: Share = Field(0, description="The share of the answer's marks that it earns.")
 
 
 class OwnPart(Section):
@@ -72,6 +90,13 @@ class OwnPart(Section):
     tolerance: float | None = Field(None, ge=0, description="By default, 0.5% of the answer.")
     choices: tuple[Text, ...] = Field((), max_length=26, description="The options to choose from.")
     correct: Text | None = Field(None, description="The right option, from 1, or an expression.")
+    automatic: Marks | None = Field(None, description="The marks that the answer alone earns.")
+    rubric: Text = Field("", description="What a person gives the other marks for.")
+    key: str | None = Field(
+        None, pattern="^[a-z][a-z0-9_]{0,29}$", description="The name of the answer's column."
+    )
+    mistakes: tuple[OwnMistake, ...] = Field((), max_length=20, description="Foreseen mistakes.")
+    room: Centimetres | None = Field(None, description="The room for an exam's answer, in cm.")
 
     @model_validator(mode="after")
     def _one_kind_of_answer(self) -> Self:
@@ -81,6 +106,10 @@ class OwnPart(Section):
             raise ValueError("a part has either `answer` or `choices`, and this one has both.")
         if self.tolerance is not None and self.answer is None:
             raise ValueError("`tolerance` needs an `answer`.")
+        if self.answer is None and not self.choices and (self.automatic or self.mistakes):
+            raise ValueError("`automatic` and `mistakes` need an `answer`, or `choices`.")
+        if (self.automatic or 0) > self.marks:
+            raise ValueError(f"`automatic` is more than the part's {self.marks:g} `marks`.")
         return self
 
 
@@ -91,6 +120,9 @@ class ProblemSettings(Section):
     text: Text = Field("", description="Text before the parts, in Markdown with LaTeX.")
     parts: Names | None = Field(None, description="Which of the type's parts to ask, in order.")
     marks: dict[str, Marks] = Field({}, description="Marks by part, in place of the usual ones.")
+    automatic: dict[str, Marks] = Field(
+        {}, description="By part, the marks that its answers alone earn. A person gives the rest."
+    )
     part: tuple[OwnPart, ...] = Field(
         (), max_length=MOST_PARTS - 8, description="The instructor's own parts, after the type's."
     )
@@ -131,6 +163,17 @@ class HandoutSettings(LookSettings, RuleSettings):
     background: Text = Field("", description="Text before the problems.")
     hints: bool = Field(True, description="Whether the sheet has the built-in hints.")
     seed: Text = Field("1", description="The course's seed: any number or phrase.")
+    macros: Text = Field("", description="LaTeX macros that every text may use.")
+    images: ConfigPath = Field(
+        ".", validate_default=True, description="The folder of the images that texts show."
+    )
+    time_allowed: Text | None = Field(None, description="It makes the sheet an exam, with a cover.")
+    room: Annotated[float, Field(ge=0, le=10)] | None = Field(
+        None, description="The room for answers, in cm for each mark. An exam has 2."
+    )
+    credit: dict[Annotated[str, one_of(MISTAKES)], Share] = Field(
+        {}, description="By mistake, the share of an answer's marks that it still earns."
+    )
     givens: dict[str, AnyGivens] = Field({}, description="What the problems start from, by name.")
     problem: tuple[ProblemSettings, ...] = Field(
         min_length=1, max_length=50, description="The problems, in order."

@@ -15,6 +15,9 @@ MOST_SIMULATED_ROWS = 200
 """With more rows, four significant digits of SS_Res no longer settle an F test."""
 
 
+SIGNS = {"positive": 1, "negative": -1, "none": 0}
+
+
 class LessonName(StrEnum):
     STAND_IN = auto()
     AIC_BIC = auto()
@@ -30,12 +33,16 @@ class FileGivens(ReadingSettings):
     exclude: Names = Field((), description="Columns that are not candidates.")
     labels: dict[str, str] = Field({}, description="What each column measures, in a few words.")
     units: dict[str, str] = Field({}, description="The unit of each column.")
+    sample: int | None = Field(None, ge=4, description="How many rows each student gets.")
 
 
 class TableGivens(Section):
     n: int = Field(ge=3, le=10**9, description="The number of observations.")
     ss_res: dict[str, float] = Field(
         min_length=2, max_length=64, description='SS_Res of each subset: "none", "x1", "x1 + x2".'
+    )
+    average: dict[str, Annotated[Names, Field(min_length=2)]] = Field(
+        {}, max_length=1, description="A term, and the terms whose average it is close to."
     )
 
 
@@ -85,29 +92,74 @@ class SimulatedVariable(Section):
         return self
 
 
-_Named = Annotated[
-    SimulatedVariable,
-    BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value),
-]
+class SimulatedPredictor(SimulatedVariable):
+    effect: Annotated[str, one_of(SIGNS)] | None = Field(
+        None, description="Whether its effect on the response is positive, negative or none."
+    )
+    slope: float | None = Field(
+        None, ge=-1e9, le=1e9, description="The change in the response for each unit or level."
+    )
+    levels: tuple[Annotated[str, Field(min_length=1, max_length=60)], ...] = Field(
+        (), max_length=8, description="The levels that make it a factor, in the effect's order."
+    )
+
+    @property
+    def sign(self) -> int | None:
+        """It is 0 for no effect, and None where the config does not say."""
+        if self.slope is not None:
+            return (self.slope > 0) - (self.slope < 0)
+        return None if self.effect is None else SIGNS[self.effect]
+
+    @model_validator(mode="after")
+    def _one_story(self) -> Self:
+        if self.effect and self.sign != SIGNS[self.effect]:
+            raise ValueError(f"the `effect` of {self.name} contradicts its `slope`. Keep one.")
+        if self.levels and not 1 < len(self.levels) == len({*map(str.casefold, self.levels)}):
+            raise ValueError(f"the factor {self.name} needs two or more different `levels`.")
+        if self.levels and self.model_fields_set & {"range", "decimals"}:
+            raise ValueError(f"the factor {self.name} has `levels`, so no `range` or `decimals`.")
+        return self
+
+
+_BY_NAME = BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)
 
 
 class SimulatedGivens(Section):
-    lesson: Annotated[str, one_of(list(LessonName))] = Field(description="What the data must show.")
+    lesson: Annotated[str, one_of(list(LessonName))] | None = Field(
+        None, description="What the data must show."
+    )
     n: int = Field(20, ge=4, le=MOST_SIMULATED_ROWS, description="The number of observations.")
-    response: _Named = Field("y", validate_default=True, description="The response.")
-    predictors: tuple[_Named, ...] = Field(
+    response: Annotated[SimulatedVariable, _BY_NAME] = Field(
+        "y", validate_default=True, description="The response."
+    )
+    predictors: tuple[Annotated[SimulatedPredictor, _BY_NAME], ...] = Field(
         ("x1", "x2", "x3"),
         validate_default=True,
+        min_length=1,
         max_length=MOST_SIMULATED_TERMS,
         description="The candidate terms.",
     )
     shuffle: bool = Field(
         True, description="Whether the predictors swap roles in the lesson from variant to variant."
     )
+    sigma: float | None = Field(
+        None, ge=1e-6, le=1e9, description="The errors' standard deviation, without a lesson."
+    )
 
     @property
     def variables(self) -> tuple[SimulatedVariable, ...]:
         return (*self.predictors, self.response)
+
+    @model_validator(mode="after")
+    def _lesson_has_room(self) -> Self:
+        if self.lesson and self.sigma:
+            raise ValueError("a `lesson` sets the size of the errors, so take out `sigma`.")
+        for factor in self.predictors if self.lesson else ():
+            if factor.levels and factor.slope:
+                raise ValueError(
+                    f"with a `lesson`, the factor {factor.name} takes an `effect`, and no `slope`."
+                )
+        return self
 
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
@@ -121,6 +173,7 @@ GivensSettings = FileGivens | TableGivens | FigureGivens | SimulatedGivens
 GIVENS_BY_KEY: dict[str, type[GivensSettings]] = {
     "data": FileGivens,
     "lesson": SimulatedGivens,
+    "predictors": SimulatedGivens,
     "ss_res": TableGivens,
     "ss_total": FigureGivens,
 }
@@ -134,8 +187,8 @@ def _by_key(values: object, info: ValidationInfo) -> GivensSettings:
     offers = [nearest(key, GIVENS_BY_KEY) for key in keys]
     offer = next((f" {offer}" for offer in offers if offer.endswith("?")), "")
     raise ValueError(
-        "a table such as [givens.NAME] needs one of `data`, `lesson`, `ss_res` and `ss_total`."
-        + offer
+        "a table such as [givens.NAME] needs one of `data`, `lesson`, `predictors`, `ss_res` "
+        f"and `ss_total`.{offer}"
     )
 
 

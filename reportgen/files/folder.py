@@ -82,6 +82,18 @@ class OutputFolder:
         """The files of an output that are still as we wrote them."""
         return [name for name in self.listed(key) if self._is_ours(name)]
 
+    def fingerprint(self, key: str) -> str:
+        return self._earlier(key).fingerprint
+
+    def is_edited(self, name: str) -> bool:
+        """Whether there is a file of this name that is not as we wrote it."""
+        return os.path.lexists(self.path / name) and not self._is_ours(name)
+
+    def adopt(self, name: str) -> None:
+        """Count a file as ours as it now is, because this run has read it and keeps its edits."""
+        with suppress(OSError):
+            self._remember(Output(files={name: checksum(self.path / name)}))
+
     def check(self, key: str, names: Iterable[str]) -> None:
         """Fail if any of these files of an output may not be written."""
         with _writing(self.path):

@@ -30,7 +30,7 @@ SIGNATURES = {
     "predictions.csv": rb"\xef\xbb\xbfrow,(label,)?predicted,mean_lower,mean_upper,lower,upper,"
     rb"extrapolates(,nominal_lower,nominal_upper[^\n]*)?\n",
     "summary.csv": rb"\xef\xbb\xbfname,status,source,group,response,rows,candidates,chosen_by,",
-    "answers.csv": rb"\xef\xbb\xbfid,name,problem,part,quantity,answer,tolerance,marks\n",
+    "answers.csv": rb"\xef\xbb\xbfid,name,problem,part,quantity,answer,tolerance,marks(,key)?\n",
     "moodle.xml": rb'<\?xml [^>]*>\n<quiz>\n<question type="category">\n  <category>\n'
     rb"    <text>\$course\$/top/",
     "sheets.pdf": rb"%PDF.{,200}/Producer \(pypdf\).*\+Report-Serif",

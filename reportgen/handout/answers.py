@@ -1,7 +1,7 @@
 """Answers with their tolerances, and whether a student's rounding could change a decision."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import floor, inf
 
 from reportgen.render.numbers import Format, magnitude
@@ -45,6 +45,8 @@ class Choice:
     correct: int
     safe: bool = True
     """Whether rounding cannot change the choice."""
+    lettered: bool = False
+    """Whether the sheet lists the options under letters."""
 
 
 Answer = Numeric | Choice
@@ -76,7 +78,7 @@ def least_of(key: str, options: Sequence[tuple[str, ...] | str], values: Sequenc
 
 
 def defined(value: Value) -> float:
-    """For figures that the givens were checked to have."""
+    """Narrow the type of a figure that the givens were checked to have."""
     assert not isinstance(value, Undefined)
     return value
 
@@ -93,7 +95,10 @@ def criterion_answer(key: str, fit: Fit, rivals: Iterable[Fit], source: Source) 
     others = (value(rival, source) for rival in rivals)
     known = [other for other in others if not isinstance(other, Undefined)]
     slacks = {"cp": 2 * fit.ss_res / source.full.ms_res, "aic": fit.n, "bic": fit.n + fit.p}
-    return numeric(key, defined(value(fit, source)), known, ROUNDING * slacks.get(key, 0))
+    answer = numeric(key, defined(value(fit, source)), known, ROUNDING * slacks.get(key, 0))
+    # One coefficient too few changes a criterion by 2 or more, and that must not pass as right.
+    rounding = ROUNDING * (slacks.get(key, 0) + abs(answer.value))
+    return replace(answer, tolerance=0.9) if rounding < 0.9 < answer.tolerance else answer
 
 
 def _f_slack(test: NestedTest, error: float) -> float:

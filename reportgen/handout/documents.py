@@ -1,24 +1,54 @@
-"""A variant as a sheet, a key, a practice page, data files and rows of answers."""
+"""A variant as a sheet, a key, a practice page, data files and a marking scheme."""
 
-import re
-from codecs import BOM_UTF8
-from decimal import Decimal
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import pandas as pd
 from markupsafe import Markup
 
-from reportgen.handout.answers import Numeric
-from reportgen.handout.givens import Data
-from reportgen.handout.variant import Variant, inside
-from reportgen.handout.wording import Question, Worked, prose_for, word_question, word_solutions
+from reportgen.config.handout import HandoutSettings
+from reportgen.config.handout_givens import FileGivens, SimulatedGivens
+from reportgen.handout.record.scheme import Diagnosis, ExpectedNumber, ExpectedOption, PartScheme
+from reportgen.handout.roster import Student
+from reportgen.handout.schemes import schemes_of
+from reportgen.handout.variant import Variant, inside, place_of
+from reportgen.handout.verdicts import VERDICTS
+from reportgen.handout.wording import (
+    Question,
+    Worked,
+    prose_for,
+    word_mistakes,
+    word_question,
+    word_solutions,
+)
 from reportgen.render.environment import render
 from reportgen.render.pages import Medium, page
-from reportgen.render.semantic import Attachments, as_text
+from reportgen.render.semantic import Attachments, finish
 from reportgen.render.spreadsheet import to_csv
 
-ANSWER_COLUMNS = ("id", "name", "problem", "part", "quantity", "answer", "tolerance", "marks")
-NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?")
+ANSWER_COLUMNS = (
+    "id",
+    "name",
+    "problem",
+    "part",
+    "quantity",
+    "answer",
+    "tolerance",
+    "marks",
+    "key",
+)
+
+
+class Entry(NamedTuple):
+    """What a sheet says of one answer that is to be handed in."""
+
+    key: str
+    part: str
+    prompt: Markup
+    kind: str
+    options: tuple[str, ...] = ()
+    """The words to choose from, where the sheet has not listed them under letters."""
 
 
 class Documents:
@@ -38,6 +68,7 @@ class Documents:
 
     def body(self, kind: str) -> str:
         """The plain HTML of a "sheet", a "key" or a "practice" page."""
+        key: dict[str, Any] = {"solutions": []} if kind == "sheet" else self._for_markers(kind)
         return render(
             "handout/document.html",
             self.settings,
@@ -47,8 +78,39 @@ class Documents:
             front=self.front,
             questions=self.questions,
             same_data=self._same_data(),
-            solutions=[] if kind == "sheet" else self.solutions,
+            entries=self._entries() if self.variant.student.id else [],
+            verdicts=VERDICTS,
+            **key,
         )
+
+    def _for_markers(self, kind: str) -> dict[str, Any]:
+        """A sheet's template is given none of this."""
+        known = {"solutions": self.solutions, "schemes": self.schemes, "diagnoses": self.diagnoses}
+        if kind == "key":
+            return known
+        checks = {
+            "answers": {
+                a.key: a.model_dump(mode="json") for part in self.parts for a in part.answers
+            },
+            "hints": {name: str(finish(words.hint)) for name, words in self.diagnoses.items()},
+            "units": units_in(self.settings),
+        }
+        return known | {"checks": checks}
+
+    def _entries(self) -> list[Entry]:
+        return [
+            Entry(
+                answer.key,
+                part.label,
+                Markup(answer.prompt),
+                answer.kind,
+                answer.options
+                if isinstance(answer, ExpectedOption) and not answer.lettered
+                else (),
+            )
+            for part in self.parts
+            for answer in part.answers
+        ]
 
     @cached_property
     def attachments(self) -> Attachments:
@@ -56,7 +118,7 @@ class Documents:
 
     @cached_property
     def questions(self) -> list[Question]:
-        return [word_question(self.variant, problem) for problem in self.variant.problems]
+        return [word_question(self.variant, p, self.attachments) for p in self.variant.problems]
 
     @cached_property
     def solutions(self) -> list[list[Worked]]:
@@ -64,15 +126,35 @@ class Documents:
         return [word_solutions(self.variant, each, self.attachments) for each in problems]
 
     @cached_property
+    def schemes(self) -> list[list[PartScheme]]:
+        schemes = []
+        for problem, question, worked in zip(
+            self.variant.problems, self.questions, self.solutions, strict=True
+        ):
+            with inside(place_of(problem.number, problem.settings)):
+                schemes.append(schemes_of(problem, question, worked))
+        return schemes
+
+    @property
+    def parts(self) -> list[PartScheme]:
+        return [part for problem in self.schemes for part in problem]
+
+    @cached_property
+    def diagnoses(self) -> dict[str, Diagnosis]:
+        own = {name: words for part in self.parts for name, words in part.diagnoses.items()}
+        return word_mistakes(self.settings) | own
+
+    @cached_property
     def data_files(self) -> dict[str, bytes]:
-        return {name: _csv(data) for name, data in self.variant.files.items()}
+        return {name: data.csv for name, data in self.variant.files.items()}
 
     @cached_property
     def front(self) -> dict[str, Markup]:
         """The instructor's text above the problems."""
-        prose, texts = prose_for(self.settings), {}
+        texts = {}
         for key in ("submission", "collaboration", "background"):
             with inside(f"`{key}`"):
+                prose = prose_for(self.settings, self.attachments)
                 texts[key] = prose.html(getattr(self.settings, key), inline=key != "background")
         return texts
 
@@ -80,20 +162,18 @@ class Documents:
         return render("handout/title.txt", self.settings, kind=kind).strip()
 
     def answer_rows(self) -> list[tuple[object, ...]]:
-        """A row of ANSWER_COLUMNS for each answer. A part's answers share its marks."""
+        """Give a row of ANSWER_COLUMNS for each answer."""
         student = self.variant.student
         rows: list[tuple[object, ...]] = []
-        for question, solutions in zip(self.questions, self.solutions, strict=True):
-            for part, worked in zip(question.parts, solutions, strict=True):
-                for marked in worked.answers:
-                    answer, marks = marked.answer, round(part.marks / len(worked.answers), 4)
-                    result: tuple[object, object] = (
-                        (float(f"{answer.value:.12g}"), answer.tolerance)
-                        if isinstance(answer, Numeric)
-                        else (as_text(marked.options[answer.correct]), "")
-                    )
-                    place = (student.id, student.name, question.number, part.letter)
-                    rows.append((*place, as_text(marked.prompt), *result, marks))
+        for part in self.parts:
+            for answer in part.answers:
+                result = (
+                    (answer.value, answer.tolerance)
+                    if isinstance(answer, ExpectedNumber)
+                    else (answer.text, "")
+                )
+                place = (student.id, student.name, part.problem, part.letter, answer.quantity)
+                rows.append((*place, *result, answer.marks, answer.key))
         return rows
 
     def _same_data(self) -> dict[int, int]:
@@ -107,10 +187,21 @@ class Documents:
         return page(body, self.attachments, self.settings, medium, self.title(kind), styles)
 
 
-def _csv(data: Data) -> bytes:
-    """Numbers keep their trailing zeros. R would take a byte-order mark for part of a name."""
-    cells = {
-        name: [Decimal(cell) if NUMBER.fullmatch(cell) else cell for cell in column]
-        for name, column in data.cells.items()
-    }
-    return to_csv(pd.DataFrame(cells)).removeprefix(BOM_UTF8)
+def answers_csv(rows: Sequence[tuple[object, ...]]) -> bytes:
+    return to_csv(pd.DataFrame(rows, columns=ANSWER_COLUMNS, dtype=object))
+
+
+def blank_responses(students: Sequence[Student], parts: Sequence[PartScheme]) -> bytes:
+    keys = [answer.key for part in parts for answer in part.answers]
+    rows = [[student.id, student.name, *[""] * len(keys)] for student in students]
+    return to_csv(pd.DataFrame(rows, columns=["id", "name", *keys]))
+
+
+def units_in(settings: HandoutSettings) -> list[str]:
+    units: set[str | None] = set()
+    for givens in settings.givens.values():
+        if isinstance(givens, FileGivens):
+            units |= set(givens.units.values())
+        elif isinstance(givens, SimulatedGivens):
+            units |= {variable.unit for variable in givens.variables}
+    return sorted(filter(None, units))

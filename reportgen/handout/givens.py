@@ -1,8 +1,10 @@
 """What problems start from: observations, a printed table, or printed R² and PRESS."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
@@ -12,18 +14,30 @@ from reportgen.analysis import regression_of
 from reportgen.budget import DEFAULT_BUDGET
 from reportgen.config.design import DataSettings
 from reportgen.config.handout_givens import FigureGivens, FileGivens, TableGivens
-from reportgen.data import Note, Rows, find_column, make_design, read_table, with_measured_response
+from reportgen.data import (
+    Design,
+    Note,
+    Rows,
+    find_column,
+    make_design,
+    read_table,
+    table_from_frame,
+    with_measured_response,
+)
 from reportgen.errors import ReportgenError, nearest
 from reportgen.render.names import Names
 from reportgen.render.numbers import MOST_DIGITS, Figures, Format
+from reportgen.render.spreadsheet import to_csv
 from reportgen.selection.methods import Selection, select
 from reportgen.selection.printed import PrintedTable
 from reportgen.selection.rule import Rule
-from reportgen.stats.fit import Fit, Source, Subset
+from reportgen.stats.basis import Array
+from reportgen.stats.fit import Fit, Source, Subset, Undefined, minus
 from reportgen.stats.limits import space_for
 from reportgen.stats.model import Regression
 from reportgen.stats.observations import Observations
 
+NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?")
 MOST_TERMS = 20
 MOST_ROWS = 100_000
 WHOLE_TABLE_TERMS = 5
@@ -43,6 +57,8 @@ class Data:
     rule: Rule
     factors: tuple[str, ...] = ()
     ledger: tuple[Note, ...] = ()
+    design: Design | None = None
+    """For data from a file, this says how the terms are made from its columns."""
 
     @property
     def source(self) -> Observations:
@@ -50,10 +66,54 @@ class Data:
 
     @property
     def rows(self) -> Rows:
-        """Numbered as in the student's file."""
+        """The rows are numbered as in the student's file."""
         return Rows(
             self.regression.x, self.regression.y, None, np.arange(1, self.source.n + 1), None
         )
+
+    @cached_property
+    def csv(self) -> bytes:
+        """Numbers keep their trailing zeros. R would take a byte-order mark for part of a name."""
+        cells = {
+            name: [Decimal(cell) if NUMBER.fullmatch(cell) else cell for cell in column]
+            for name, column in self.cells.items()
+        }
+        return to_csv(pd.DataFrame(cells)).removeprefix(BOM_UTF8)
+
+    @property
+    def is_regular(self) -> bool:
+        """Whether every figure exists, which coarse rounding or a small sample can prevent."""
+        full = self.source.full
+        if full.p <= self.regression.x.shape[1] or full.df_res < 2 or not full.ss_res:
+            return False
+        return not isinstance(self.source.press(full.subset), Undefined)
+
+    def encoded(self, point: Mapping[str, object], subset: Subset) -> Array:
+        """Give the row of the design matrix for some values of the columns that a model uses."""
+        terms = self.design.terms if self.design else None
+        needed = [
+            v for t in subset for v in (terms[t].variables if terms else self.source.named([t]))
+        ]
+        for name in needed:
+            if name not in point:
+                raise ReportgenError(f'The prediction needs a value of "{name}".')
+            if name in self.factors and (level := str(point[name])) not in self.cells[name]:
+                offer = nearest(level, sorted(set(self.cells[name])))
+                raise ReportgenError(f'"{level}" is not a level of {name}. {offer}')
+        values = {n: str(point[n]) if n in self.factors else float(str(point[n])) for n in needed}
+        if self.design and values:
+            table = table_from_frame(pd.DataFrame([values]), like=self.design.readings)
+            return np.asarray(self.design.encode(table, subset).x[0])
+        levels = {f"{name}[{level}]": 1.0 for name, level in values.items() if name in self.factors}
+        return np.array([(values | levels).get(c, 0.0) for c in self.regression.column_names])
+
+    def taking(self, rows: Sequence[int]) -> "Data":
+        """Keep the rows at these positions."""
+        whole = self.regression
+        x, y = whole.x[rows], whole.y[rows]
+        source = Observations.of(x, y, self.source.names, self.source.widths)
+        cells = {name: [column[row] for row in rows] for name, column in self.cells.items()}
+        return replace(self, cells=cells, regression=replace(whole, source=source, x=x, y=y))
 
     @cached_property
     def selection(self) -> Selection:
@@ -70,16 +130,16 @@ def read_data(settings: FileGivens, rule: Rule) -> Data:
     table = with_measured_response(read_table(settings.data, settings), settings.response)
     # The problems are the textbook's, so they take complete rows and treat them as independent.
     textbook = {"group": False, "time": False, "incomplete": "drop", "family": "normal"}
-    own = settings.model_dump(exclude={"labels", "units"})
+    own = settings.model_dump(exclude={"labels", "units", "sample"})
     design = make_design(table, DataSettings.of(own | textbook))
-    problem = regression_of(design, intercept=True)
-    source = problem.source
+    regression = regression_of(design, intercept=True)
+    source = regression.source
     if not 1 <= len(design.terms) <= MOST_TERMS or source.n > MOST_ROWS:
         raise ReportgenError(
             f"{table.name} has {source.n:,} rows and {len(design.terms)} terms, and a handout "
             f"takes up to {MOST_ROWS:,} rows and {MOST_TERMS} terms.\nName fewer in `terms`."
         )
-    if source.full.p <= problem.x.shape[1] or source.full.df_res < 2 or not source.full.ss_res:
+    if source.full.p <= regression.x.shape[1] or source.full.df_res < 2 or not source.full.ss_res:
         raise ReportgenError(
             f"In {table.name}, the model with every term fits exactly, has too few rows, or has "
             "a column that others determine.\nName fewer terms in `terms`."
@@ -94,7 +154,9 @@ def read_data(settings: FileGivens, rule: Rule) -> Data:
     )
     factors = tuple(variable.name for variable in variables if variable.levels)
     meanings = Names(labels, units)
-    return Data(design.response, cells, meanings, problem, parents, rule, factors, design.ledger)
+    return Data(
+        design.response, cells, meanings, regression, parents, rule, factors, design.ledger, design
+    )
 
 
 def _as_text(column: "pd.Series[float]") -> list[str]:
@@ -165,6 +227,19 @@ def fits_named(source: Source, models: Sequence[Sequence[str]]) -> list[Fit]:
     return list(map(source.fit, subsets))
 
 
+def require_lower_order_terms(data: Data, fit: Fit, called: str) -> None:
+    """An interaction with a factor has no columns for the baseline level, so without its
+    lower-order terms the fit would depend on the coding, and students' software would differ."""
+    source = data.source
+    for term, name in zip(fit.subset, fit.terms, strict=True):
+        has_factor = data.regression.column_names[source.starts[term]] != name
+        if has_factor and (lacking := minus(data.parents[term], *fit.subset)):
+            raise ReportgenError(
+                f'{called} has "{name}" without its lower-order terms, so its fit would depend on '
+                f"how the factor is coded.\nAdd {', '.join(source.named(lacking))} to that model."
+            )
+
+
 def listed_fits(table: PrintedTable) -> list[Fit]:
-    """By size, and then in column order."""
+    """List the table's models by size, and then in column order."""
     return [table.fit(subset) for subset in sorted(table.ss_res, key=lambda s: (len(s), s))]

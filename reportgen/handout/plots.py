@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 from reportgen.handout.problems.test_error import SimulatedMean
 from reportgen.render.plots import canvas, rows
 from reportgen.render.plots.canvas import CONTRAST, Plot
+from reportgen.stats.basis import Array
 
 WIDTH, HEIGHT = 4.4, 2.0
 
 
 def for_templates(accent: str) -> dict[str, Callable[..., Plot]]:
-    """To be drawn inside `plot_style`."""
+    """Give the functions that templates draw with, which must be called inside `plot_style`."""
     return {
         "errors": partial(errors, accent),
         "curves": partial(curves, accent),
@@ -51,4 +52,11 @@ def _looks(accent: str) -> list[tuple[str, str, str]]:
 def _with_legend(axes: Axes) -> Plot:
     canvas.whole_numbers(axes)
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.96), ncols=2, frameon=False, borderpad=0)
+    return canvas.finish(axes)
+
+
+def against(x: Array, y: Array, accent: str, x_label: str, y_label: str) -> Plot:
+    """Plot the response against one column."""
+    axes = canvas.frame(x_label, y_label, left=0.64)
+    canvas.dots(axes, x, y, accent)
     return canvas.finish(axes)

@@ -3,6 +3,7 @@ arithmetic on the values, conditions and short loops, with no methods, macros or
 
 import math
 import operator
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -33,6 +34,10 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "%": operator.mod,
     "**": math.pow,
 }
+_APART = "\ue002"
+_OPENING = re.compile(r"\{(?=[{%#])")
+_BARE = re.compile(r"\{\{[^\s.(\[{}][^.(\[{}]*\}\}")
+_TOKEN = re.compile(r""""[^"\n]*"|(?<![\w}])'[^'\n]*'|[{}\\^]""")
 _ADVICE = "If {{ is meant as LaTeX, put a space between the braces."
 
 
@@ -85,8 +90,32 @@ def fill(text: str, values: Callable[[set[str]], Values], show: Callable[[object
 
     env = _environment(finalize)
     with _explained():
-        tree = env.parse(text.replace("{{{", "{ {{"))
-        return env.from_string(tree).render(_checked(tree, values))
+        tree = env.parse(_OPENING.sub(_kept_from_jinja, text.replace(_APART, "")))
+        return env.from_string(tree).render(_checked(tree, values)).replace(_APART, "")
+
+
+def _kept_from_jinja(brace: re.Match[str]) -> str:
+    """Part a brace from what follows it, unless the two open a value or a statement."""
+    text, at = brace.string, brace.start()
+    if text.startswith("{%", at):
+        is_ours = bool(re.compile(r"[-+]?[ \t]*[a-z]+\b.*?%\}", re.DOTALL).match(text, at + 2))
+    elif text.startswith("{#", at):
+        is_ours = bool(re.compile(r"(?![0-9]).*?#\}", re.DOTALL).match(text, at + 2))
+    else:
+        is_ours = not text.startswith("{{{", at) and _is_value(text, at)
+    return "{" if is_ours else "{" + _APART
+
+
+def _is_value(text: str, at: int) -> bool:
+    r"""Tell {{ n }} from the two braces of \frac{{\hat\beta}_1}{se} and of \mathbf{{x}}."""
+    if re.search(r"([_^}]|\\[a-zA-Z]+)$", text[max(at - 30, 0) : at]) and _BARE.match(text, at):
+        return False
+    depth = 0
+    for token in _TOKEN.finditer(text, at + 2):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if token[0] in ("\\", "^") or depth < 0:
+            return text.startswith("}}", token.start())
+    return True
 
 
 def evaluate(expression: str, values: Callable[[set[str]], Values]) -> object:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from reportgen.config.handout import HandoutSettings
 from reportgen.handout.documents import Documents
-from reportgen.handout.variant import Student, make_variant
+from reportgen.handout.roster import Student
+from reportgen.handout.variant import make_variant
 from tests.reading import Page
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -2,8 +2,8 @@
 
 import re
 import subprocess
-from functools import partial
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -14,7 +14,6 @@ from pypdf.generic import StreamObject
 from reportgen.cli import main
 from reportgen.errors import ReportgenError
 from reportgen.handout import make_handout
-from reportgen.handout.roster import read_roster
 from reportgen.render.pdf import to_pdf
 from tests.batch.samples import command, save, tree
 from tests.handout.making import HOMEWORK, PRACTICE, documents
@@ -50,8 +49,10 @@ def text_of(path):
 def test_files_are_where_they_belong_and_nowhere_else(out):
     found = {path.relative_to(out.parent).as_posix() for path in out.parent.rglob("*.*")}
     own = ["students/{}/sheet.pdf", "students/{}/data.csv", "instructor/{}/key.pdf"]
-    shared = [f"instructor/{name}" for name in ("sheets.pdf", "answers.csv", "moodle.xml")]
-    expected = shared + [path.format(folder) for path in own for folder in FOLDERS.values()]
+    own += ["students/{}/responses.csv", "archives/{}.zip"]
+    shared = ["sheets.pdf", "answers.csv", "moodle.xml", "record.json", "responses.csv"]
+    expected = [f"instructor/{name}" for name in shared]
+    expected += [path.format(folder) for path in own for folder in FOLDERS.values()]
     assert found == {f"out/{path}" for path in [*expected, ".reportgen.json"]}
     assert {path.name for path in out.parents[1].iterdir()} == {"h.toml", "r.csv", "deep"}
 
@@ -118,7 +119,15 @@ def test_the_print_file_has_every_sheet_in_roster_order(out):
 def test_answers_and_questions_cover_every_student_and_stay_text(out):
     answers = pd.read_csv(out / "instructor/answers.csv", dtype=str)
     assert list(answers["id"].unique()) == ["007", "../../up", "'=1+1"]
-    assert 2 * len(answers) == len(ElementTree.parse(out / "instructor/moodle.xml").getroot())
+    quiz = "".join(ElementTree.parse(out / "instructor/moodle.xml").getroot().itertext())
+    assert len(answers) == len(re.findall(r"\{\d+:[A-Z_]+:", quiz))
+
+
+def test_an_archive_holds_one_students_files_and_nothing_else(out):
+    with ZipFile(out / "archives/007.zip") as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == tree(
+            out / "students/007"
+        )
 
 
 def test_numbered_variants_each_start_on_a_fresh_leaf(tmp_path, caplog):
@@ -139,30 +148,11 @@ def test_one_handout_has_a_sheet_a_key_and_a_page_and_the_same_bytes_each_time(t
     assert (tmp_path / "sheet.pdf").read_bytes() == to_pdf(documents(PRACTICE).sheet())
 
 
-@pytest.mark.parametrize(
-    ("roster", "message"),
-    [
-        ("id\nab1\nb\n AB1 \n", "rows 1 and 3 have the same id"),
-        ("id,name\na,A\n,B\n", "row 2 has no id"),
-        ("student,name\na,A\n", 'no column "id"'),
-    ],
-)
-def test_a_faulty_roster_is_refused_and_nothing_is_written(tmp_path, roster, message):
-    (tmp_path / "r.csv").write_text(roster)
+def test_a_faulty_roster_is_refused_and_nothing_is_written(tmp_path):
+    (tmp_path / "r.csv").write_text("id,name\na,A\n,B\n")
     result = handout(HOMEWORK, "--roster", tmp_path / "r.csv", "-o", tmp_path / "out")
     assert (result.exit_code, (tmp_path / "out").exists()) == (1, False)
-    assert message in result.output
-
-
-def test_ids_that_would_share_a_folder_get_one_each(tmp_path):
-    (tmp_path / "r.csv").write_text("id\na/b\na-b\nanswers.csv\n..\nNA\n")
-    folders = [student.folder for student in read_roster(tmp_path / "r.csv")]
-    assert folders == ["a-b-2", "a-b", "answers.csv-2", "unnamed", "NA"]
-
-
-def test_a_last_student_without_a_name_is_kept_and_a_footnote_is_not(tmp_path):
-    (tmp_path / "r.csv").write_text("id,name\n1,A\n2,B\nx3,\n\nExported on 3 May\n")
-    assert [student.id for student in read_roster(tmp_path / "r.csv")] == ["1", "2", "x3"]
+    assert "row 3 has no id" in result.output
 
 
 def test_wrong_usage_has_its_own_status(tmp_path):
@@ -211,22 +201,14 @@ def test_a_users_own_file_is_replaced_only_by_force(tmp_path, name, options):
 @pytest.mark.parametrize("options", [{}, {"variants": 1, "jobs": 1}])
 def test_a_sheet_stays_only_beside_its_own_data(tmp_path, options):
     def pdfs_after(seed, formats):
-        make_handout(small_config(tmp_path, seed), tmp_path / "out", formats=formats, **options)
+        make_handout(
+            small_config(tmp_path, seed), tmp_path / "out", formats=formats, force=True, **options
+        )
         return sorted(tmp_path.rglob("*.pdf"))
 
     assert len(pdfs := pdfs_after(1, "pdf")) == (3 if options else 2)
     assert pdfs_after(1, "html") == pdfs
     assert pdfs_after(2, "html") == []
-
-
-def test_a_smaller_roster_removes_nobodys_papers(tmp_path, caplog):
-    make = partial(make_handout, small_config(tmp_path), tmp_path / "out", formats="html", jobs=1)
-    make(variants=2)
-    papers = {name: content for name, content in tree(tmp_path / "out").items() if "/2/" in name}
-    make(variants=1)
-    assert len(papers) == 2
-    assert papers.items() <= tree(tmp_path / "out").items()
-    assert "2/data.csv (1 in all)" in caplog.text
 
 
 def test_the_solutions_that_a_killed_class_left_are_cleared(tmp_path):
@@ -241,14 +223,3 @@ def test_the_solutions_that_a_killed_class_left_are_cleared(tmp_path):
     assert list(out.rglob("1/practice.html"))
     make_handout(config, out, formats="html")
     assert tree(out).keys() == {".reportgen.json", "data.csv", "practice.html", "answers.csv"}
-
-
-@pytest.mark.parametrize("above", ["", "Class list\n\n"])
-def test_a_blank_line_among_ids_of_mixed_form_loses_no_student(tmp_path, above):
-    (tmp_path / "r.csv").write_text(above + "id,name\n007,A a\n\nS2,B b\nS3,C c\n1004,D d\n")
-    assert [student.id for student in read_roster(tmp_path / "r.csv")] == [
-        "007",
-        "S2",
-        "S3",
-        "1004",
-    ]

@@ -32,7 +32,7 @@ def test_selection_from_the_table_gives_the_textbook_figures(practice):
     [
         "= 1.632",
         "= 2.071",
-        "Both are more lenient",
+        "BIC is stricter than AIC, but both are more lenient",
         "= 86.97",
         "= 0.035",
         "= 2.04",
@@ -90,9 +90,8 @@ def test_every_key_is_true_as_printed_and_reads_cleanly(lesson):
     kinds = ["criteria", "omitted_variable", "penalties", "selection", "prediction"]
     kinds += ["test_error", "cross_validation", "analysis"]
     for student in "ab":
-        page = Page(
-            documents(f'[givens.g]\nlesson = "{lesson}"\n' + problems(*kinds), student).key()
-        )
+        key = documents(f'[givens.g]\nlesson = "{lesson}"\n' + problems(*kinds), student).key()
+        page = Page(re.sub("(?s)<pre.*?</pre>", "", key))
         calculations = list(page.calculations())
         assert len(calculations) > 25
         for arithmetic, result in calculations:

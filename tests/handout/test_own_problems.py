@@ -27,7 +27,7 @@ def asked(question, **options):
     [
         ("{{ n }} rows and {{ terms }}", "10 rows and x1, x2 and x3"),
         ("{{ best.bic.bic }} and $B = {{ best.bic.bic | round(1) }}$", "−3.822 and $B = -3.8$"),
-        (r"$\frac{{{ full.ss_res }}}{{{ full.df }}}$", r"$\frac{ 3.4}{ 6}$"),
+        (r"$\frac{{{ full.ss_res }}}{{{ full.df }}}$", r"$\frac{3.4}{6}$"),
         ('{{ partial_f(fit(), fit("x1")) }}', "86.97"),
         ("{% if forward.terms != backward.terms %}differ{% endif %}", "differ"),
         ("{% for t in terms %}{{ fit(t).p }}{% endfor %} {{ 2 ** 3 * sqrt(4) }}", "222 16"),
@@ -70,7 +70,7 @@ def test_a_choice_is_listed_on_the_sheet_and_marked_only_in_the_key():
     ("source", "message"),
     [
         (r"$\fraq{1}{2}$", r"command \fraq"),
-        (r"\textbf{Note}", r"command \textbf is outside mathematics"),
+        (r"\alpha = 1", r"command \alpha is outside mathematics"),
         ("{{ ss_totl }}", 'Did you mean "ss_total"'),
         ("{{ full.sse }}", "'sse', which does not exist"),
         ("{{ full.press }}", "does not exist for these givens"),

@@ -3,10 +3,17 @@
 from dataclasses import dataclass
 
 from reportgen.config.handout import COURSE_CRITERIA
-from reportgen.handout.answers import ROUNDING, defined, numeric
+from reportgen.handout.answers import ROUNDING, defined, model_choice, numeric
 from reportgen.handout.givens import Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution, press_of
-from reportgen.handout.problems.selection import only, path_answers, procedures_in, winner_answers
+from reportgen.handout.problems.selection import (
+    model_key,
+    only,
+    path_answers,
+    procedures_in,
+    winner_answers,
+)
+from reportgen.handout.stand_in import Average, averaging
 from reportgen.selection.findings import disagreements
 from reportgen.selection.findings.margins import overfitting
 from reportgen.selection.findings.residuals import patterns
@@ -21,6 +28,7 @@ class Study:
     data: Data
     choose: str
     procedures: tuple[str, ...]
+    average: Average | None
     criteria: tuple[str, ...] = COURSE_CRITERIA
 
 
@@ -29,14 +37,14 @@ def pose(request: Request) -> Study:
     procedures = procedures_in(request)
     if choose not in (*procedures, *COURSE_CRITERIA):
         procedures += (choose,)
-    return Study(request.data(), choose, procedures)
+    return Study(request.data(), choose, procedures, averaging(request.data()))
 
 
 def solve(study: Study) -> Solution:
     selection = only(study.data.selection, (*study.procedures, *study.criteria))
-    problem, chosen = study.data.regression, selection.picks[study.choose]
-    press = press_of(chosen, problem.source)
-    model = describe(problem, chosen, CONFIDENCE)
+    regression, chosen = study.data.regression, selection.picks[study.choose]
+    press = press_of(chosen, regression.source)
+    model = describe(regression, chosen, CONFIDENCE)
     diagnostics = diagnose(model.equation)
     rivals = [scores for scores in selection.table if isinstance(scores.r2_pred, float)]
     r2_pred = defined(model.scores.r2_pred)
@@ -49,6 +57,10 @@ def solve(study: Study) -> Solution:
         "model": [numeric("r2_pred", r2_pred, others, ROUNDING * (1 - r2_pred))],
         "diagnostics": [numeric("cooks", distance, next_distance)],
     }
+    if model_key(study.choose) not in ("cp_model", "bic_model", *study.procedures):
+        answers["model"].insert(
+            0, model_choice(model_key(study.choose), chosen, selection.picks.values())
+        )
     leaders = {size.fits[0].subset for size in selection.search.subsets.sizes}
     leaders |= {selection.picks[key].subset for key in study.criteria}
     working = {
@@ -62,8 +74,16 @@ def solve(study: Study) -> Solution:
         "patterns": patterns(model, diagnostics, model.fit.n),
         "influential": cooks[0],
     }
-    return Solution(working, answers)
+    return Solution(working, answers, list(selection.picks.values()))
 
 
 _MARKS = {"forward": 3, "backward": 3, "stepwise": 2, "subsets": 4, "compare": 2, "model": 3}
-TYPE = ProblemType(_MARKS | {"diagnostics": 3}, pose, solve, uses_file=True)
+_AUTOMATIC = {
+    "forward": 2,
+    "backward": 2,
+    "stepwise": 1,
+    "subsets": 3,
+    "model": 1,
+    "diagnostics": 1,
+}
+TYPE = ProblemType(_MARKS | {"diagnostics": 3}, pose, solve, uses_file=True, automatic=_AUTOMATIC)

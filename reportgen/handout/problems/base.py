@@ -1,18 +1,26 @@
 """What every type of problem is made of."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from reportgen.config.handout import ProblemSettings
 from reportgen.config.handout_givens import FigureGivens
 from reportgen.errors import ReportgenError
 from reportgen.handout.answers import Answer
-from reportgen.handout.givens import WHOLE_TABLE_TERMS, Data, Givens, fits_named, printed_table
+from reportgen.handout.givens import (
+    WHOLE_TABLE_TERMS,
+    Data,
+    Givens,
+    fits_named,
+    printed_table,
+    require_lower_order_terms,
+)
+from reportgen.handout.stand_in import Average
 from reportgen.render.numbers import Figures
 from reportgen.selection.printed import PrintedTable
 from reportgen.selection.rule import Rule
-from reportgen.stats.fit import Fit, Source, Undefined, minus
+from reportgen.stats.fit import Fit, Source, Subset, Undefined
 
 Posed = TypeVar("Posed")
 
@@ -27,6 +35,13 @@ class Request:
     rule: Rule
     figures: Figures
     seed: tuple[str, ...]
+    withheld: frozenset[Subset] = frozenset()
+    """The models that other problems ask for, which this one should not print."""
+    handed_out: Sequence[Sequence[str]] | None = None
+    """For a sheet that was handed out, the models that this problem printed. They are empty for a
+    sheet of release 0.1.0, which always printed the usual ones in their usual order."""
+    average: Average | None = None
+    """What the config says of a printed table's stand-in."""
 
     def data(self, fewest_terms: int = 1) -> Data:
         if not isinstance(self.givens, Data):
@@ -36,26 +51,15 @@ class Request:
         return self.givens
 
     def models(self) -> list[Fit]:
-        """The models that the config names, if any.
-
-        An interaction with a factor has no columns for the baseline level, so without its
-        lower-order terms the fit would depend on the coding, and students' software would differ.
-        """
+        """Fit the models that the config names, if it names any."""
         data = self.data()
-        source, fits = data.source, fits_named(data.source, self.settings.models or ())
+        fits = fits_named(data.source, self.settings.models or ())
         for fit in fits:
-            for term, name in zip(fit.subset, fit.terms, strict=True):
-                has_factor = data.regression.column_names[source.starts[term]] != name
-                if has_factor and (lacking := minus(data.parents[term], *fit.subset)):
-                    raise ReportgenError(
-                        f'A model in `models` has "{name}" without its lower-order terms, so its '
-                        "fit would depend on how the factor is coded.\n"
-                        f"Add {', '.join(source.named(lacking))} to that model."
-                    )
+            require_lower_order_terms(data, fit, "A model in `models`")
         return fits
 
     def table(self) -> PrintedTable:
-        """A printed table as it is. From data, every subset, or else the best of each size."""
+        """A printed table stays as it is. Data give every subset, or else the best of each size."""
         if self.givens is None or isinstance(self.givens, FigureGivens):
             raise ReportgenError("It needs givens with `ss_res`, `data` or `lesson`.")
         if isinstance(self.givens, PrintedTable):
@@ -71,7 +75,9 @@ class Solution:
     working: Mapping[str, object]
     """What the type's template in templates/handout/solutions/ is given."""
     answers: Mapping[str, Sequence[Answer]]
-    """By part."""
+    """The answers of each part."""
+    models: Sequence[Fit] = ()
+    """The models that it asks for, or whose figures it asks for."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,10 @@ class ProblemType(Generic[Posed]):
     """The parts that are asked only if `parts` names them."""
     uses_file: bool = False
     """Whether students work from the data file, and not from printed figures."""
+    automatic: Mapping[str, float] = field(default_factory=dict)
+    """Of each part's usual marks, those that its answers alone earn."""
+    printed_models: Callable[[Posed], Sequence[tuple[str, ...]]] | None = None
+    """For a type that singles out some models on the sheet, this gives their terms."""
 
 
 def press_of(fit: Fit, source: Source) -> float:

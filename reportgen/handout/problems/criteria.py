@@ -23,7 +23,12 @@ def solve(table: PrintedTable) -> Solution:
         "negative_cp": [criterion_answer("cp", lowest.fit, fits, table)],
         "adjusted": [model_choice("adjusted", ranked[0].fit, (each.fit for each in ranked))],
     }
-    return Solution(working, answers)
+    return Solution(working, answers, [lowest.fit, ranked[0].fit])
 
 
-TYPE = ProblemType({"full_cp": 2, "negative_cp": 4, "adjusted": 3}, Request.table, solve)
+TYPE = ProblemType(
+    {"full_cp": 2, "negative_cp": 4, "adjusted": 3},
+    Request.table,
+    solve,
+    automatic={"negative_cp": 1, "adjusted": 1},
+)

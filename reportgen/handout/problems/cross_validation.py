@@ -58,9 +58,9 @@ def solve(posed: Validation) -> Solution:
     }
     curves = {key: [press_of(fit, source) for fit in path] for key, path in paths.items()}
     scores = [press_of(fit, source) for fit in posed.models]
-    line = fit_equation(posed.data.regression, source.full)
-    diagnostics = diagnose(line)
-    refits = [refit_without(line, position) for position in range(posed.rows)]
+    equation = fit_equation(posed.data.regression, source.full)
+    diagnostics = diagnose(equation)
+    refits = [refit_without(equation, position) for position in range(posed.rows)]
     first = refits[0]
     slack = 2 * ROUNDING * abs(first.error) / (1 - diagnostics.leverage[0])
     best = least_of("best", [fit.terms for fit in posed.models], scores)
@@ -79,9 +79,14 @@ def solve(posed: Validation) -> Solution:
         "rises": any(curve != sorted(curve, reverse=True) for curve in curves.values()),
         "lowest": {key: paths[key][turn.correct] for key, turn in turns.items()},
     }
-    return Solution(working, answers)
+    lowest = (paths[key][turn.correct] for key, turn in turns.items())
+    return Solution(working, answers, [*posed.models, *lowest])
 
 
 TYPE = ProblemType(
-    {"update": 4, "deleted": 3, "check": 2, "compare": 2, "order": 3}, pose, solve, uses_file=True
+    {"update": 4, "deleted": 3, "check": 2, "compare": 2, "order": 3},
+    pose,
+    solve,
+    uses_file=True,
+    automatic={"check": 1, "compare": 1.5, "order": 1},
 )

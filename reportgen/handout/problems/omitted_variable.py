@@ -8,8 +8,8 @@ import numpy as np
 from reportgen.errors import ReportgenError
 from reportgen.handout.answers import ROUNDING, numeric
 from reportgen.handout.givens import Data, require_single_columns, subset_named
-from reportgen.handout.lessons import flipped_pair
 from reportgen.handout.problems.base import ProblemType, Request, Solution
+from reportgen.handout.simulation.lessons import flipped_pair
 
 LEAST_INDEPENDENCE = 1e-3
 """Of 1 − r². Below it, the printed sums no longer determine the two slopes."""
@@ -71,4 +71,6 @@ def solve(s: Sums) -> Solution:
     return Solution(working, {"check": answers})
 
 
-TYPE = ProblemType({"bias": 3, "alias": 3, "check": 3, "story": 2}, pose, solve)
+TYPE = ProblemType(
+    {"bias": 3, "alias": 3, "check": 3, "story": 2}, pose, solve, automatic={"check": 2}
+)

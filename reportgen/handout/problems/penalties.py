@@ -15,9 +15,8 @@ from reportgen.handout.answers import (
     f_is_clear,
     numeric,
 )
-from reportgen.handout.givens import listed_fits
+from reportgen.handout.givens import fits_named, listed_fits
 from reportgen.handout.problems.base import ProblemType, Request, Solution
-from reportgen.selection.printed import PrintedTable
 from reportgen.selection.rule import DEFAULT_THRESHOLDS
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit
@@ -38,15 +37,20 @@ class Comparison:
 def pose(request: Request) -> Comparison:
     n, p = request.settings.n, request.settings.p
     if n is None or p is None:
-        smaller, larger = _closest_call(request.table())
+        smaller, larger = _closest_call(request)
         return Comparison(smaller.n, smaller.p, (smaller, larger))
     if n < p + 2:
         raise ReportgenError(f"With p = {p}, `n` must be at least {p + 2}.")
     return Comparison(n, p)
 
 
-def _closest_call(table: PrintedTable) -> tuple[Fit, Fit]:
-    """BIC's model and its best extension, or the nearest pair to that which the table lists."""
+def _closest_call(request: Request) -> tuple[Fit, Fit]:
+    """Take BIC's model and its best extension, or the nearest pair that gives no answer away."""
+    table = request.table()
+    if request.handed_out:
+        smaller, larger = fits_named(table, request.handed_out)
+        return smaller, larger
+    withheld = request.withheld if request.handed_out is None else ()
     pairs = [
         (smaller, larger)
         for smaller, larger in permutations(listed_fits(table), 2)
@@ -54,7 +58,12 @@ def _closest_call(table: PrintedTable) -> tuple[Fit, Fit]:
     ]
     if not pairs:
         raise ReportgenError("The table needs two models that differ by one added term.")
-    return min(pairs, key=lambda pair: (CRITERIA["bic"].loss(pair[0], table), pair[1].ss_res))
+
+    def rank(pair: tuple[Fit, Fit]) -> tuple[float, ...]:
+        given_away = sum(fit.subset in withheld for fit in pair)
+        return given_away, CRITERIA["bic"].loss(pair[0], table), pair[1].ss_res
+
+    return min(pairs, key=rank)
 
 
 def threshold(penalty: float, n: int, p: int) -> float:
@@ -82,4 +91,10 @@ def solve(comparison: Comparison) -> Solution:
     return Solution({"bars": bars, "test": test, "usual": USUAL_F, "crossing": crossing}, answers)
 
 
-TYPE = ProblemType({"ratio": 3, "threshold": 2, "numbers": 3}, pose, solve)
+TYPE = ProblemType(
+    {"ratio": 3, "threshold": 2, "numbers": 3},
+    pose,
+    solve,
+    automatic={"numbers": 2},
+    printed_models=lambda posed: [fit.terms for fit in posed.fits or ()],
+)

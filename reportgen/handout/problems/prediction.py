@@ -1,14 +1,17 @@
 """Fit against prediction: R² beside R²_pred."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import permutations
 
 from reportgen.config.handout_givens import FigureGivens
 from reportgen.errors import ReportgenError
 from reportgen.handout.answers import ROUNDING, defined, least_of, numeric
-from reportgen.handout.givens import Data
+from reportgen.handout.givens import Data, fits_named
 from reportgen.handout.problems.base import ProblemType, Request, Solution, press_of
+from reportgen.handout.simulation import generator
 from reportgen.stats.criteria import predicted_r2
-from reportgen.stats.fit import Fit
+from reportgen.stats.fit import Fit, Subset
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def pose(request: Request) -> RivalModels:
             "It needs givens with `data` or `lesson`, or `ss_total` and no `models`."
         )
     source = givens.source
-    fits = request.models() or _chosen_and_full(givens)
+    fits = request.models() or _rivals(givens, request)
     shares = [source.r2(fit) for fit in fits]
     share, amount = figures.share(*shares).apart(*shares).text, figures.amount.text
     models = (
@@ -52,6 +55,33 @@ def pose(request: Request) -> RivalModels:
         for at, (fit, fitted) in enumerate(zip(fits, shares, strict=True))
     )
     return RivalModels(float(amount(source.null.ss_res)), tuple(models))
+
+
+def _rivals(data: Data, request: Request) -> list[Fit]:
+    """Their order is drawn at random, so that the letter of the better one says nothing."""
+    usual = _chosen_and_full(data)
+    if request.handed_out is not None:
+        return fits_named(data.source, request.handed_out) or usual
+    if any(fit.subset in request.withheld for fit in usual):
+        usual = _other_pair(data, request.withheld) or usual
+    return usual[:: generator(*request.seed, "order").choice([1, -1])]
+
+
+def _other_pair(data: Data, withheld: Collection[Subset]) -> list[Fit]:
+    """Of the good models that no problem asks for, take two that show overfitting if any do."""
+    source, selection = data.source, data.selection
+    fits = [source.full, *(scores.fit for scores in selection.table)]
+    for fit in list(selection.picks.values()):
+        fits += source.additions(fit.subset, selection.space.addable(fit.subset))
+    free = {fit.subset: fit for fit in fits if fit.subset not in withheld}
+    presses = {subset: p for subset in free if isinstance(p := source.press(subset), float)}
+
+    def rank(pair: tuple[Subset, Subset]) -> tuple[float, ...]:
+        smaller, larger = pair
+        nested, overfits = set(smaller) < set(larger), presses[larger] > 1.01 * presses[smaller]
+        return not nested, not smaller, not overfits, presses[smaller], -presses[larger]
+
+    return [free[subset] for subset in min(permutations(presses, 2), key=rank, default=())]
 
 
 def _chosen_and_full(data: Data) -> list[Fit]:
@@ -77,4 +107,10 @@ def solve(posed: RivalModels) -> Solution:
     return Solution(working, {"predicted": answers, "choose": [least_of("best", names, presses)]})
 
 
-TYPE = ProblemType({"predicted": 2, "gaps": 2, "choose": 2}, pose, solve)
+TYPE = ProblemType(
+    {"predicted": 2, "gaps": 2, "choose": 2},
+    pose,
+    solve,
+    automatic={"predicted": 2, "choose": 1},
+    printed_models=lambda posed: [m.terms for m in posed.models if m.terms is not None],
+)

@@ -7,6 +7,7 @@ from reportgen.errors import ReportgenError
 from reportgen.handout.answers import Answer, criterion_answer, f_answer, model_choice
 from reportgen.handout.givens import WHOLE_TABLE_TERMS, Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution
+from reportgen.handout.stand_in import Average, averaging
 from reportgen.search.results import Winner
 from reportgen.selection.findings import disagreements
 from reportgen.selection.methods import Selection
@@ -24,6 +25,7 @@ class SelectionTask:
     rule: Rule
     procedures: tuple[str, ...]
     criteria: tuple[str, ...]
+    average: Average | None
 
 
 def pose(request: Request) -> SelectionTask:
@@ -38,7 +40,8 @@ def pose(request: Request) -> SelectionTask:
             f'A printed table cannot be searched with rule = "{request.rule.key}".'
         )
     criteria = ("cp", "aic", "bic") if "aic" in request.parts else BY_HAND
-    return SelectionTask(request.table(), request.rule, procedures_in(request), criteria)
+    average = averaging(givens) if isinstance(givens, Data) else request.average
+    return SelectionTask(request.table(), request.rule, procedures_in(request), criteria, average)
 
 
 def procedures_in(request: Request) -> tuple[str, ...]:
@@ -51,11 +54,11 @@ def solve(posed: SelectionTask) -> Solution:
     answers = path_answers(selection) | {"criteria": winner_answers(selection, BY_HAND)}
     answers["aic"] = winner_answers(selection, set(posed.criteria) - set(BY_HAND))
     working = {"selection": selection, "findings": disagreements(selection, "bic")}
-    return Solution(working, answers)
+    return Solution(working, answers, list(selection.picks.values()))
 
 
 def only(selection: Selection, methods: Collection[str]) -> Selection:
-    """So that the key speaks of no method that the student was not asked to run."""
+    """Keep these methods, so that the key speaks of none that the student was not asked to run."""
     paths = {key: path for key, path in selection.paths.items() if key in methods}
     winners = {key: won for key, won in selection.search.winners.items() if key in methods}
     selection = replace(selection, paths=paths, search=replace(selection.search, winners=winners))
@@ -70,10 +73,15 @@ def path_answers(selection: Selection) -> dict[str, list[Answer]]:
     for key, path in selection.paths.items():
         assert isinstance(path, Path)
         answers[key] = [model_choice(key, path.fit, others)]
-        if key == "forward":
+        if key == "forward" and not selection.rule.criterion:
             first, *rest = (candidate.test for candidate in path.steps[0].candidates)
             answers[key].insert(0, f_answer("first_f", first, rest))
     return answers
+
+
+def model_key(method: str) -> str:
+    """The key of the answer that gives a method's model. A criterion's own key is for its value."""
+    return method if method in PROCEDURES else f"{method}_model"
 
 
 def winner_answers(selection: Selection, keys: Collection[str]) -> list[Answer]:
@@ -81,7 +89,7 @@ def winner_answers(selection: Selection, keys: Collection[str]) -> list[Answer]:
     for key in keys:
         winner = selection.search.winners[key]
         assert isinstance(winner, Winner)
-        answers.append(model_choice(f"{key}_model", winner.fit, winner.rivals))
+        answers.append(model_choice(model_key(key), winner.fit, winner.rivals))
         answers.append(criterion_answer(key, winner.fit, winner.rivals, selection.source))
     return answers
 
@@ -91,4 +99,5 @@ TYPE = ProblemType(
     pose,
     solve,
     optional=("stepwise", "aic"),
+    automatic={"forward": 2, "backward": 2, "stepwise": 2, "criteria": 2, "aic": 2},
 )

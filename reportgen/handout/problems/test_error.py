@@ -91,5 +91,9 @@ def _estimate(expected: float, errors: Array) -> SimulatedMean:
 
 
 TYPE = ProblemType(
-    {"training": 3, "test": 3, "drop": 2, "simulation": 4}, pose, solve, uses_file=True
+    {"training": 3, "test": 3, "drop": 2, "simulation": 4},
+    pose,
+    solve,
+    uses_file=True,
+    automatic={"training": 1, "test": 1, "drop": 1},
 )
