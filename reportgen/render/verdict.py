@@ -5,6 +5,7 @@ from typing import Literal
 
 from reportgen.analysis import Analysis
 from reportgen.data.design import Term
+from reportgen.data.structure.serial import PERSISTENT
 from reportgen.meaning import Meaning
 from reportgen.meaning.records import VariableEffect
 from reportgen.render.judgements import USUALLY, is_close_choice
@@ -21,18 +22,21 @@ from reportgen.selection.findings.misfit import (
 )
 from reportgen.selection.findings.overlap import Collinearity, Shift
 from reportgen.selection.findings.residuals import Curvature, Outlier
+from reportgen.stats.fit import Fit
 
 Seriousness = Literal["serious", "moderate", "minor"]
 BY_SERIOUSNESS: tuple[Seriousness, ...] = ("serious", "moderate", "minor")
 
 STRONG_CURVATURE = 0.1
 """A curve is serious if it accounts for this share of what the model leaves unexplained."""
+HEAVY_OUTLIER = 0.02
+"""An outlier is minor unless it holds about this share of what the model leaves unexplained."""
 CORE = 0.8
 """A term belongs to the stable core if this share of the subsamples pick it."""
 NAMED_SETS = 3
 
 
-def seriousness(finding: Caution) -> Seriousness:
+def seriousness(finding: Caution, fit: Fit) -> Seriousness:
     """Serious cautions put an effect in doubt, and moderate ones its size or the choice of terms.
 
     Minor ones change nothing on the first page.
@@ -54,7 +58,9 @@ def seriousness(finding: Caution) -> Seriousness:
             return "minor" if finding.whole else "moderate"
         case ExcessZeros():
             return "minor" if finding.overdispersed else "moderate"
-        case Outlier() | UnlikelyRow() | LinkCurvature() | Overdispersion():
+        case Outlier():
+            return "moderate" if finding.studentised**2 > HEAVY_OUTLIER * fit.df_res else "minor"
+        case UnlikelyRow() | LinkCurvature() | Overdispersion():
             return "moderate"
         case DecisiveRow():
             return "minor" if is_close_choice(finding) else "moderate"
@@ -67,7 +73,7 @@ def seriousness(finding: Caution) -> Seriousness:
 
 def graded(analysis: Analysis) -> list[tuple[Seriousness, Caution]]:
     """Every caution, the most serious first."""
-    found = [(seriousness(finding), finding) for finding in analysis.cautions]
+    found = [(seriousness(finding, analysis.model.fit), finding) for finding in analysis.cautions]
     return sorted(found, key=lambda pair: BY_SERIOUSNESS.index(pair[0]))
 
 
@@ -94,7 +100,11 @@ class Standing:
 
 def standing(analysis: Analysis) -> Standing:
     claims, variables = analysis.claims, analysis.meaning.variables
-    sets = claims.interchangeable[:NAMED_SETS]
+    # A long set is cut short, so its chosen terms go first.
+    sets = tuple(
+        tuple(sorted(terms, key=lambda term: term not in analysis.model.terms))
+        for terms in claims.interchangeable[:NAMED_SETS]
+    )
     in_sets = {term for terms in sets for term in terms}
     established = analysis.meaning.named("confirmed")
     doubtful = [v for v in variables if v.verdict != "confirmed" and in_sets.isdisjoint(v.terms)]
@@ -121,6 +131,14 @@ def described(analysis: Analysis) -> list[VariableEffect]:
     variables = analysis.meaning.variables
     claimed = analysis.chance.beats_chance
     return [v for v in variables if v.span and (claimed or v.verdict == "confirmed")]
+
+
+def compares_with_last_value(analysis: Analysis) -> bool:
+    """Rows that are only a little like their neighbours in the file are not forecast by them."""
+    validation, r = analysis.validation, analysis.design.structure.serial_correlation
+    if not validation or validation.rmse_last_value is None:
+        return False
+    return r is None or r >= PERSISTENT or not validation.beats_last_value
 
 
 def looks_surer(analysis: Analysis) -> bool:
@@ -223,7 +241,7 @@ def next_step(analysis: Analysis) -> NextStep:
         "drop_log": logs and logs.better == "plain" and logged,
         "curvature": "curvature" in cautions,
         "link_curvature": "link_curvature" in cautions,
-        "outlier": "outlier" in cautions,
+        "outlier": at_least("moderate", "outlier"),
         "unlikely_row": "unlikely_row" in cautions,
         "separate": found.sets,
         "settle": found.doubtful or found.doubtful_refinements,
@@ -237,6 +255,7 @@ def next_step(analysis: Analysis) -> NextStep:
 VERDICT = {
     function.__name__: function
     for function in (
+        compares_with_last_value,
         described,
         graded,
         headline_cautions,

@@ -142,3 +142,14 @@ def test_a_series_with_a_change_of_regime_is_still_one():
 def test_a_few_trees_that_are_each_followed_are_groups():
     frame = normal()(rng(), 35).assign(tree=np.repeat(np.arange(1, 6), 7))
     assert found(frame)[1] == "tree"
+
+
+@pytest.mark.parametrize("response", ["y", "low"])
+def test_rare_flags_in_a_sorted_file_make_no_series(response):
+    for seed in range(10):
+        flags = pd.DataFrame(rng(seed).uniform(size=(190, 5)) < 0.15).add_prefix("f") * 1.0
+        weight = rng(seed + 50).normal(size=190) - flags.sum(axis=1) / 2
+        frame = flags.assign(age=rng(seed).normal(size=190), y=weight).sort_values("y")
+        frame = frame if response == "y" else frame.assign(weight=frame.y, y=(frame.y < -1) * 1)
+        excluded = [] if response == "y" else ["weight"]
+        assert found(frame, exclude=excluded)[0] == "independent"

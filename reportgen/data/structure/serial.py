@@ -15,6 +15,7 @@ SORTED_SHARE = 0.9
 ROWS_PER_COLUMN = 5
 """With fewer, unrelated series can fit each other so well that their residuals look like noise."""
 KNOTS = 6
+TIED_SHARE = 0.15
 FACTOR_LEVELS, ROWS_PER_CELL, MOST_CELLS = 8, 3, 200
 
 PERSISTENT, STRONG, WEAK = 0.55, 0.25, 0.1
@@ -41,11 +42,12 @@ def serial_correlation(x: Array, y: Array, others: Sequence[Array], named: bool)
     by_response = _is_sort_key(y[:, 0]) or _sortedness(y[:, 0], cells) >= SORTED_SHARE
     sorting = [(cells[:, None] == np.arange(cells[-1] + 1)) * 1.0, x[:, blocks]]
     # Of several columns that keep rising, only one can have been sorted by.
-    every_key = [*y.T[[by_response]], *x.T[keys & ~blocks], *filter(_is_sort_key, others)]
-    if every_key:
-        sorting.append(_bends(every_key[0] if by_response else max(every_key, key=_sortedness)))
+    if every_key := [*x.T[keys & ~blocks], *filter(_is_sort_key, others)]:
+        sorting.append(_bends(max(every_key, key=_sortedness)))
+    if by_response:
+        sorting.append(_bends(y[:, 0]))
     free = x[:, ~keys & ~blocks]
-    shared = np.sort(_lag_one(_left(sorting, free if free.size else x[:, ~blocks])))
+    shared = np.sort(_lag_one(sorting, free if free.size else x[:, ~blocks]))
     # The more persistent half of the candidates, since a few are enough to mislead.
     shared = shared[len(shared) // 2 :]
     common = float(shared.mean()) if len(shared) else 0.0
@@ -53,12 +55,10 @@ def serial_correlation(x: Array, y: Array, others: Sequence[Array], named: bool)
     if by_response:
         return common if clearly_shared and common > STRONG else None
     if n < ROWS_PER_COLUMN * x.shape[1] and common > PERSISTENT:
-        own = _lag_one(_left(sorting, y))
+        own = _lag_one(sorting, y)
         if len(own) and own[0] > PERSISTENT:
             return float(own[0])
-    # Where most of the response is tied, its residuals' ranks would be those of the fitted values.
-    tied = np.unique(y, return_counts=True)[1].max() >= n / 2
-    own = _lag_one(_left([*sorting, x] if n > 2 * x.shape[1] else sorting, y), ranked=not tied)
+    own = _lag_one([*sorting, x] if n > 2 * x.shape[1] else sorting, y)
     r = float(own[0]) if len(own) else 0.0
     if r > STRONG and r * np.sqrt(n) > CLEAR:
         return r
@@ -117,15 +117,16 @@ def _bends(values: Array) -> Array:
     return np.asarray(np.maximum(values[:, None] - knots, 0))
 
 
-def _left(explaining: Sequence[Array], columns: Array) -> Array:
-    """The residuals of those columns that are not explained whole."""
+def _lag_one(explaining: Sequence[Array], columns: Array) -> Array:
+    """The serial correlation of the residuals of each column that is not explained whole.
+
+    It is that of their ranks, so that a few extreme rows neither make a series nor hide one. But
+    the residuals of tied values would be ranked by their fitted values, so they stay as they are.
+    """
     known = np.hstack(explaining)
-    q = basis(known / np.maximum(np.linalg.norm(known, axis=0), 1e-300)).q
-    rest = residual(q, columns)
-    return rest[:, np.linalg.norm(rest, axis=0) > 1e-7 * np.linalg.norm(columns, axis=0)]
-
-
-def _lag_one(columns: Array, ranked: bool = True) -> Array:
-    """With ranks, a few extreme rows neither make a series nor hide one."""
-    ranks = columns.argsort(axis=0).argsort(axis=0) - (len(columns) - 1) / 2 if ranked else columns
-    return np.asarray((ranks[1:] * ranks[:-1]).sum(axis=0) / (ranks * ranks).sum(axis=0))
+    rest = residual(basis(known / np.maximum(np.linalg.norm(known, axis=0), 1e-300)).q, columns)
+    ordered, run = np.sort(columns, axis=0), int(TIED_SHARE * len(columns))
+    tied = (ordered[run:] == ordered[:-run]).any(axis=0)
+    values = np.where(tied, rest, rest.argsort(axis=0).argsort(axis=0) - (len(rest) - 1) / 2)
+    values = values[:, np.linalg.norm(rest, axis=0) > 1e-7 * np.linalg.norm(columns, axis=0)]
+    return np.asarray((values[1:] * values[:-1]).sum(axis=0) / (values * values).sum(axis=0))

@@ -16,7 +16,7 @@ from reportgen.progress import log
 
 OLDEST = (2, 17)
 INSTALL_PANDOC = """Word, LaTeX and Markdown need pandoc 2.17 or later, which was not found.
-Install it with: pip install "reportgen[export]"
+Install it with: pip install pypandoc-binary
 A pandoc on the PATH serves as well. Or leave docx, tex and md out of --format."""
 
 _FILTER = """
