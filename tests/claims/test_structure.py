@@ -153,3 +153,8 @@ def test_rare_flags_in_a_sorted_file_make_no_series(response):
         frame = frame if response == "y" else frame.assign(weight=frame.y, y=(frame.y < -1) * 1)
         excluded = [] if response == "y" else ["weight"]
         assert found(frame, exclude=excluded)[0] == "independent"
+
+
+def test_a_few_countries_of_origin_are_a_factor():
+    origin = np.repeat(list("ABCDEFGH"), [26, 19, 7, 3, 2, 1, 1, 1])
+    assert found(normal()(rng(), 60).assign(country=rng().permutation(origin)))[1] is None

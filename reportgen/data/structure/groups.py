@@ -149,7 +149,9 @@ def _names_units(
         if coded and (noun in _INDIVIDUALS or "id" in parts):
             return len(sizes) > 2
         small = len(sizes) >= MANY_LEVELS and sizes.mean() <= FEW_ROWS_EACH
-        named = noun in _UNITS or (coded and len(sizes) >= 12) or small or _keys(column, times)
+        # A few large countries among some that occur once are better read as a factor.
+        unit = noun in _INDIVIDUALS or (noun in _UNITS and (sizes > 1).sum() >= FEWEST_GROUPS)
+        named = unit or (coded and len(sizes) >= 12) or small or _keys(column, times)
         return len(sizes) >= FEWEST_GROUPS and bool(named)
     balanced = sizes.min() == sizes.max()
     if len(sizes) < FEWEST_GROUPS:

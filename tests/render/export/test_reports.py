@@ -157,7 +157,7 @@ def test_without_pandoc_the_command_says_what_to_install_before_any_work(monkeyp
         main, ["report", "absent.csv", "-f", "md", "-o", str(tmp_path / "out")]
     )
     assert said.exit_code != 0
-    assert 'pip install pypandoc-binary' in said.output
+    assert "pip install pypandoc-binary" in said.output
     assert not (tmp_path / "out").exists()
 
 
