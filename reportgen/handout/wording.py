@@ -25,6 +25,7 @@ from reportgen.handout.values import values_of
 from reportgen.handout.variant import Problem, Variant, inside, place_of
 from reportgen.handout.verdicts import VERDICTS
 from reportgen.render.environment import render
+from reportgen.render.numbers import Figures
 from reportgen.render.plots import plot_style
 from reportgen.render.semantic import Attachments, file_link
 
@@ -162,11 +163,13 @@ def word_solutions(variant: Variant, problem: Problem, attachments: Attachments)
 
     answers = {key: problem.solution.answers.get(key, ()) for key in problem.marks}
     choices = [answer for each in answers.values() for answer in each if isinstance(answer, Choice)]
+    numbers = [one for each in answers.values() for one in each if not isinstance(one, Choice)]
     with inside(place_of(problem.number, problem.settings)), plot_style(settings.templates):
         context = {
             "options": {option for choice in choices for option in choice.options},
             "plots": plots.for_templates(settings.accent),
             "attachments": attachments,
+            "figures": Figures(settings.digits, tuple((each.value, each.form) for each in numbers)),
             "r": r_names(problem.givens) if isinstance(problem.givens, Data) else None,
             **pieces.collectors("solution", "prompt", "option", "rubric", "code"),
             **problem.solution.working,

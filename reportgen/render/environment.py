@@ -34,13 +34,19 @@ from reportgen.config.look import LookSettings
 from reportgen.data.table import Note
 from reportgen.errors import ReportgenError
 from reportgen.files.fingerprints import file_state, template_files
-from reportgen.render.equations import worked
+from reportgen.render.equations import fine_enough, worked
 from reportgen.render.first_page import first_page
 from reportgen.render.judgements import JUDGEMENTS
 from reportgen.render.mathematics import literal
 from reportgen.render.names import Names, series
 from reportgen.render.numbers import Figures
 from reportgen.render.outline import VIEWS
+from reportgen.render.passages import (
+    deletion_formats,
+    statistic_expression,
+    statistic_operands,
+    step_formats,
+)
 from reportgen.render.round_numbers import (
     printed_chance,
     printed_change,
@@ -49,7 +55,6 @@ from reportgen.render.round_numbers import (
     rounding,
 )
 from reportgen.render.semantic import formula
-from reportgen.render.step_formats import statistic_expression, statistic_operands, step_formats
 from reportgen.render.tables import TableRows
 from reportgen.render.verdict import VERDICT
 from reportgen.stats.criteria import CRITERIA
@@ -143,7 +148,8 @@ def _environment(overrides: Path | None) -> tuple[_TemplateSandbox, _Overrides |
 
     env.globals.update(worked=worked, series=series, note=note, file_text=file_text)
     env.globals.update(step_formats=step_formats, statistic_expression=statistic_expression)
-    env.globals.update(statistic_operands=statistic_operands)
+    env.globals.update(statistic_operands=statistic_operands, deletion_formats=deletion_formats)
+    env.globals.update(fine_enough=fine_enough)
     env.globals.update(judge=JUDGEMENTS, verdict=VERDICT, first_page=first_page, unknown=_unknown)
     env.globals.update(rounding=rounding, round_value=round_value, printed_change=printed_change)
     env.globals.update(printed_chance=printed_chance, printed_ratio=printed_ratio)

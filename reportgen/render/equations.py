@@ -7,7 +7,7 @@ the result at all is an error, so rendering a page tests its formulas.
 
 import ast
 import operator
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache
@@ -63,21 +63,15 @@ def worked(
 
 
 def fine_enough(
-    expression: str,
-    result: float,
-    form: Format,
-    start: Format,
-    names: Collection[str],
-    operands: Mapping[str, float],
-) -> Format:
-    """Add digits to `start` until the equation is true with the operands `names` so printed."""
-    tree, found = _parse(expression), start
-    while found.digits <= DOUBLE_DIGITS:
-        _, got = _printed(tree, result, form, dict.fromkeys(names, found), operands)
-        if _gives(got, result, form):
+    expression: str, result: float, form: Format, starts: Mapping[str, Format], /, **operands: float
+) -> Mapping[str, Format]:
+    """Add digits to the formats of some operands, until the equation is true with them."""
+    tree, found = _parse(expression), starts
+    for _ in range(DOUBLE_DIGITS - min(start.digits for start in starts.values()) + 1):
+        if _gives(_printed(tree, result, form, found, operands)[1], result, form):
             return found
-        found = found.finer()
-    return start
+        found = {name: own.finer() for name, own in found.items()}
+    return starts
 
 
 def without_a_half(value: float, form: Format) -> Format:

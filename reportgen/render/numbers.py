@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import pairwise
 from math import ceil, floor, isclose, log10
 from typing import Literal
@@ -115,6 +116,18 @@ class Figures:
     """The formats of one document."""
 
     digits: int
+    answers: tuple[tuple[float, Format], ...] = ()
+    """In a key, these are a problem's answers, each with the format in which it is marked."""
+
+    def like_answers(self, form: Format, *values: Value | None) -> Format:
+        """Add digits to a format, so that the working shows an answer as fully as the key does."""
+        for answer, own in self.answers:
+            if own.trim == "never" and any(
+                isclose(value, answer, rel_tol=TIE) for value in _existing(values)
+            ):
+                while form.digits < MOST_DIGITS and _places(form, answer) < _places(own, answer):
+                    form = form.finer()
+        return form
 
     @property
     def plain(self) -> Format:
@@ -147,14 +160,16 @@ class Figures:
         form = self.statistic
         if not isinstance(value, Undefined) and 1e-4 <= value < 0.1:
             form = Format(self.digits, max(self.digits - 2, 1 - magnitude(value)))
-        return form.apart(value, bar)
+        return self.like_answers(form, value).apart(value, bar)
 
     def criterion(self, key: str, *values: Value | None) -> Format:
         """Choose a format that tells these values of one criterion apart."""
         scale = CRITERIA[key].scale
         if scale == "squares":
-            return self.column(values).apart(*values)
-        return (self.share(*values) if scale == "share" else self.statistic).apart(*values)
+            form = self.column(values)
+        else:
+            form = self.share(*values) if scale == "share" else self.statistic
+        return self.like_answers(form, *values).apart(*values)
 
     def correlation(self, r: float) -> Markup:
         return Format(2, 2).apart(abs(r), 1.0)(r)
@@ -165,7 +180,7 @@ class Figures:
     def share(self, *values: Value | None) -> Format:
         """Choose a format for R² and its kin, in which no value below 1 is rounded to 1."""
         below_one = [value for value in _existing(values) if value < 1]
-        base = Format(self.digits, max(2, self.digits - 1))
+        base = self.like_answers(Format(self.digits, max(2, self.digits - 1)), *values)
         return base.apart(max(below_one), 1.0) if below_one else base
 
     def column(self, values: Iterable[Value | None], extra: int = 1) -> Format:
@@ -217,6 +232,11 @@ class Figures:
 
     def count(self, value: int) -> Markup:
         return Markup(f"{value:,}") if value < 10**12 else Format(2)(value)
+
+
+def _places(form: Format, value: float) -> int:
+    """Give the place of the last digit, counted from the point, with no zero trimmed."""
+    return -int(Decimal(replace(form, trim="never").text(value)).as_tuple().exponent)
 
 
 def _existing(values: Iterable[Value | None]) -> list[float]:

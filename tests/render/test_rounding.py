@@ -7,8 +7,8 @@ import pytest
 import reportgen
 from reportgen.render.equations import worked
 from reportgen.render.numbers import Format
-from tests.reading import Page, true_as_printed
-from tests.tables import simulated
+from tests.reading import Page, page_of, true_as_printed
+from tests.tables import EXAMPLES, simulated
 
 NUMBER = r"\d+(?:\.\d+)?"
 
@@ -53,3 +53,29 @@ def test_an_operand_keeps_the_digits_that_the_text_gives_it_unless_the_equation_
 
     assert difference(Format(1)) == "140.38 - 140.37 = 0.01"
     assert difference(Format(3)) == "140.3812 - 140.3684 = 0.0128"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_row_that_checks_press_has_the_digits_of_its_table(seed):
+    report = reportgen.analyze(simulated(seed), response="y", resample=False, sections=["press"])
+    page = page_of(report)
+    arithmetic, result = next(pair for pair in page.calculations() if "}{1 - " in pair[0])
+    cells = page.text.replace("−", "-").splitlines()
+    residual, leverage = re.fullmatch(r"\\frac\{(.*)\}\{1 - (.*)\}", arithmetic).groups()
+    assert true_as_printed(arithmetic, result)
+    assert cells[cells.index(residual) :][:3] == [residual, leverage, result]
+
+
+@pytest.mark.parametrize("example", ["homework", "practice"])
+def test_a_keys_working_never_rounds_an_answer_further_than_the_answer_itself(example, tmp_path):
+    reportgen.make_handout(EXAMPLES / example / "handout.toml", tmp_path, formats="html")
+    html = (tmp_path / "practice.html").read_text(encoding="utf-8")
+    compared = 0
+    for part in html.split('<details class="solution"')[1:]:
+        working, _, rest = part.partition('<div class="asked"')[0].partition('<p class="result">')
+        results = {result.lstrip("-") for _, result in Page("<body><p" + working).calculations()}
+        for answer in re.findall(r"<b>−?(\d+\.\d+)</b>", rest.partition("</p>")[0]):
+            compared += answer in results
+            shorter = {f"{float(answer):.{d}f}" for d in range(1, len(answer.partition(".")[2]))}
+            assert not shorter & results, answer
+    assert compared > 3

@@ -1,5 +1,6 @@
-"""The formats of one worked step, so that its prose, its equation and its table round alike."""
+"""The formats of a worked passage, so that its prose, its equation and its table round alike."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.render import outline
@@ -45,10 +46,9 @@ def step_formats(step: Step, rule: Rule, source: Source, figures: Figures) -> St
     else:
         operands = statistic_operands(best.test)
         form = statistic = without_a_half(result, statistic)
-    amount = fine_enough(expression, result, form, amount, DEVIANCES, operands)
-    printed_as = dict.fromkeys(DEVIANCES, amount)
+    printed_as = fine_enough(expression, result, form, dict.fromkeys(DEVIANCES, amount), **operands)
     equation = worked(expression, result, form, True, printed_as, **operands)
-    return StepFormats(amount, statistic, criterion, equation)
+    return StepFormats(printed_as["ss"], statistic, criterion, equation)
 
 
 def statistic_expression(test: NestedTest) -> str:
@@ -67,3 +67,31 @@ def statistic_operands(test: NestedTest) -> dict[str, float]:
         "df1": test.df1,
         "df2": larger.df_res,
     }
+
+
+@dataclass(frozen=True)
+class DeletionFormats:
+    """These serve a table of deleted residuals, and the row of it that is worked by hand."""
+
+    level: Format
+    """This is for the response, and for the errors made without a row."""
+    residual: Format
+    leverage: Format
+    equation: str | None
+
+
+def deletion_formats(
+    cells: Sequence[Mapping[str, float]], checked: Mapping[str, float] | None, figures: Figures
+) -> DeletionFormats:
+    level = figures.level(cell["residual"] for cell in cells)
+    leverages = [cell["leverage"] for cell in cells]
+    leverage = figures.share(*leverages)
+    if 0 < min(leverages) < 0.005:
+        leverage = Format(2).apart(max(leverages), 1.0)
+    if checked is None:
+        return DeletionFormats(level, level, leverage, None)
+    result, operands = checked["deleted"], {"e": checked["residual"], "h": checked["leverage"]}
+    level = without_a_half(result, figures.like_answers(level, result))
+    found = fine_enough("e / (1 - h)", result, level, {"e": level, "h": leverage}, **operands)
+    equation = worked("e / (1 - h)", result, level, True, found, **operands)
+    return DeletionFormats(level, found["e"], found["h"], equation)
