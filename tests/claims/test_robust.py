@@ -59,8 +59,17 @@ def test_whitening_finds_the_errors_autoregression(persistence):
     rng = np.random.default_rng(0)
     x = np.column_stack([np.ones(2000), autoregression(rng, 0.9, 2000)])
     y = x @ [3, 2] + autoregression(rng, persistence, 2000)
-    process = error_process(x, y, Lags(np.arange(2000), None))
+    process = error_process(x, y, Lags(np.arange(2000), None), intercept=True)
     assert process.coefficients.sum() == pytest.approx(persistence, abs=0.08)
+
+
+def test_unequal_weights_do_not_make_a_series_seem_a_random_walk():
+    for rng in map(np.random.default_rng, range(20)):
+        driver = autoregression(rng, 0.7, 300)
+        x = np.exp(0.2 * driver)[:, None] * np.column_stack([np.ones(300), driver])
+        y = 2 * x[:, 1] + autoregression(rng, 0.6, 300)
+        process = error_process(x, y, Lags(np.arange(300), None), intercept=True)
+        assert process.coefficients.sum() == pytest.approx(0.6, abs=0.25)
 
 
 def test_durbin_watson_is_that_of_the_residuals_in_time_order():

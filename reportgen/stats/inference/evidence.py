@@ -68,7 +68,7 @@ def _series(
         if columns.size and np.sum(residual(known, columns) ** 2) > SPANNED * np.sum(columns**2):
             nuisance.append(columns / np.linalg.norm(columns, axis=0))
     fixed = np.hstack(nuisance)
-    process = error_process(fixed if wide else np.hstack([fixed, x]), y, lags)
+    process = error_process(fixed if wide else np.hstack([fixed, x]), y, lags, intercept.size > 0)
     periods = dependence.periods[process.rows]
     count = max(FEWEST_BLOCKS, dependence.period_count**0.6)
     blocks = numbered(periods // max(1, int(dependence.period_count / count)))

@@ -56,16 +56,18 @@ class Autoregression:
         return whitened
 
 
-def error_process(x: Array, y: Array, lags: Lags) -> Autoregression:
+def error_process(x: Array, y: Array, lags: Lags, intercept: bool) -> Autoregression:
     """The autoregression of the errors of y on x, by Cochrane and Orcutt's iteration.
 
     It starts from differences, because in levels unrelated random walks fit each other so well
-    that their residuals seem far less persistent than the errors are.
+    that their residuals seem far less persistent than the errors are. An intercept comes first in
+    x. Unequal weights give it differences too, but those say next to nothing and are left out.
     """
     process = Autoregression(lags, np.ones(1))
     both = np.column_stack([x, y])
-    for _ in range(ITERATIONS):
+    for iteration in range(ITERATIONS):
         whitened = process.whiten(both)
+        whitened[:, : int(intercept and iteration == 0)] = 0
         whitened = whitened[:: -(-whitened.size // MOST_CELLS)]
         q, triangle, kept = basis(whitened[:, :-1])
         errors = y - x[:, kept] @ np.linalg.solve(triangle, q.T @ whitened[:, -1])
