@@ -42,6 +42,10 @@ def skewed_with_a_factor(rng: Generator, n: int) -> pd.DataFrame:
     return frame.assign(soil=rng.choice(list("ABCD"), n, p=[0.5, 0.3, 0.15, 0.05]))
 
 
+def unit_panel(rng: Generator, n: int) -> pd.DataFrame:
+    return panel(30)(rng, n).assign(y=lambda frame: frame.y / 2**0.5)
+
+
 def logistic(draw, rows, slope, constant=0.0, *, fresh=300, settings=(), **more):
     settings = {"family": "binomial", **dict(settings)}
     return Kind(draw, rows, slope, fresh, settings=settings, respond=yes_or_no(constant), **more)
@@ -67,7 +71,7 @@ FAMILY_KINDS = {
     "yes-no-groups": logistic(grouped(10, 0.6, "clinic_id"), 300, 1.0, save=shuffled),
     "yes-no-series": logistic(series(0.8), 250, 1.0, fresh=50),
     "yes-no-undated-series": logistic(series(0.8, dated=False), 250, 1.0, fresh=50),
-    "yes-no-panel": logistic(panel(30), 360, 0.6, fresh=60),
+    "yes-no-panel": logistic(unit_panel, 360, 0.6, fresh=60),
     "trials-overdispersed": Kind(TRIED, 80, 0.4, settings={"trials": "trials"}, respond=successes),
     "poisson": counted(normal(), 100, 0.25, counts(3)),
     "poisson-sparse": counted(skewed_with_a_factor, 300, 0.5, counts(0.15)),

@@ -35,6 +35,14 @@ class FileGivens(ReadingSettings):
     units: dict[str, str] = Field({}, description="The unit of each column.")
     sample: int | None = Field(None, ge=4, description="How many rows each student gets.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _least_squares_only(cls, values: object) -> object:
+        for key in ("family", "event", "trials", "exposure"):
+            if isinstance(values, Mapping) and key in values:
+                raise ValueError(f"handouts always use least squares, so take `{key}` out.")
+        return values
+
 
 class TableGivens(Section):
     n: int = Field(ge=3, le=10**9, description="The number of observations.")

@@ -25,6 +25,7 @@ from reportgen.data import (
     with_measured_response,
 )
 from reportgen.errors import ReportgenError, nearest
+from reportgen.progress import log
 from reportgen.render.names import Names
 from reportgen.render.numbers import MOST_DIGITS, Figures, Format
 from reportgen.render.spreadsheet import to_csv
@@ -132,6 +133,8 @@ def read_data(settings: FileGivens, rule: Rule) -> Data:
     textbook = {"group": False, "time": False, "incomplete": "drop", "family": "normal"}
     own = settings.model_dump(exclude={"labels", "units", "sample"})
     design = make_design(table, DataSettings.of(own | textbook))
+    if len(np.unique(design.rows.rates)) == 2:
+        log.warning(f"{design.response} has two values, but handouts always use least squares.")
     regression = regression_of(design, intercept=True)
     source = regression.source
     if not 1 <= len(design.terms) <= MOST_TERMS or source.n > MOST_ROWS:

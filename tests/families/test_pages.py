@@ -106,12 +106,13 @@ def test_init_report_and_batch_take_a_family(tmp_path, monkeypatch):
     assert pd.read_csv("many/summary.csv").family.tolist() == ["poisson"]
 
 
-def test_a_handout_fits_least_squares_to_any_response(tmp_path):
+def test_a_handout_fits_least_squares_to_any_response_and_says_so(tmp_path, caplog):
     simulated("binomial", 30)[["a", "b", "y"]].to_csv(tmp_path / "d.csv", index=False)
     config = '[givens.g]\ndata = "d.csv"\nresponse = "y"\n{}\n[[problem]]\ntype = "selection"\n'
     (tmp_path / "h.toml").write_text(config.format(""), encoding="utf-8")
     reportgen.make_handout(tmp_path / "h.toml", tmp_path / "out", formats="html")
     assert "SS" in (tmp_path / "out" / "practice.html").read_text(encoding="utf-8")
+    assert "handouts always use least squares" in caplog.text
     (tmp_path / "h.toml").write_text(config.format('family = "binomial"'), encoding="utf-8")
     with pytest.raises(reportgen.ReportgenError, match="least squares"):
         reportgen.make_handout(tmp_path / "h.toml", tmp_path / "out", formats="html")
