@@ -11,6 +11,7 @@ PAGE_LETTERS = {"small": 100, "smaller": 114, "smallest": 135}
 """A line of the page holds this many digits, at each size of type that a table may have."""
 PADDING = 2.2
 LONGEST_WORD = 18
+BLANK_LETTERS = 30
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,11 @@ class CellGrid:
         """A short table is kept on one page."""
         return bool({"short", "grid"} & set(classes(self.table))) or len(self.lines) < 8
 
+    @property
+    def is_form(self) -> bool:
+        """Its last column is left blank, to be filled in by hand."""
+        return "scores" in classes(self.table)
+
     @cached_property
     def alignments(self) -> list[str]:
         def alignment(cell: Element) -> str:
@@ -64,7 +70,8 @@ class CellGrid:
     @cached_property
     def natural(self) -> list[float]:
         """Each column would be this wide, in letters, if no cell wrapped."""
-        return [PADDING + max(map(_letters, column)) for column in self._columns]
+        *others, last = (PADDING + max(map(_letters, column)) for column in self._columns)
+        return [*others, max(last, BLANK_LETTERS * self.is_form)]
 
     @cached_property
     def size(self) -> str:
@@ -94,7 +101,8 @@ class CellGrid:
             return min(_letters(cell), 1.2 * longest) if cell.tag == "th" else _letters(cell)
 
         columns = zip(self._columns, self.alignments, strict=True)
-        return [PADDING + max(least(cell, side) for cell in column) for column, side in columns]
+        *others, last = (PADDING + max(least(c, side) for c in cells) for cells, side in columns)
+        return [*others, max(last, BLANK_LETTERS * self.is_form)]
 
     @property
     def _columns(self) -> list[tuple[Element, ...]]:

@@ -12,9 +12,7 @@ from reportgen.render.export.formulas import standard
 from reportgen.render.export.grids import LONGEST_WORD, PADDING, PAGE_LETTERS, CellGrid, GridLine
 from reportgen.render.export.manuscript import classes
 from reportgen.render.export.pandoc import convert, raw
-from reportgen.render.export.writer import Writer
-
-TEXT_INCHES = 6.65
+from reportgen.render.export.writer import TEXT_INCHES, Writer
 
 _LONG_WORD = re.compile(rf"\S{{{LONGEST_WORD + 1},}}")
 _SECTIONS = ("title", "section", "subsection", "subsubsection")
@@ -87,6 +85,11 @@ class LatexWriter(Writer):
     def table(self, grid: CellGrid) -> str:
         """A short table is a float that can be pasted into a paper. A long one breaks at pages."""
         head, *body = (self._row(line) for line in grid.lines)
+        if grid.is_form:
+            body = [
+                _raw(r"\midrule" * (at > 0) + r"\rule[-2mm]{0pt}{7mm}") + b
+                for at, b in enumerate(body)
+            ]
         head = _around("\\toprule\n", head, "\\midrule\n")
         caption = self._caption(grid.table, grid.caption)
         size, columns = _SIZES[grid.size], _columns(grid)
@@ -106,13 +109,21 @@ class LatexWriter(Writer):
             closing = "\\end{longtable}" + ("}" if caption else r"\addtocounter{table}{-1}}")
         return f"<p>{opening}{''.join(body)}{_raw(closing)}</p>"
 
-    def figure(self, element: Element, images: list[tuple[str, Element]]) -> str:
-        lines = [r"\begin{figure}[H]\centering"]
-        for name, image in images:
-            share = min(1.0, self.inches(image) / TEXT_INCHES)
-            lines.append(rf"\includegraphics[width={share:.3f}\linewidth]{{{name}}}")
+    def figure(self, element: Element, images: str) -> str:
         caption = self._caption(element, element.find("figcaption"))
-        return "<p>" + _around("\n".join(lines) + "\n", caption, "\n\\end{figure}") + "</p>"
+        inside = images + _raw("\n") + caption
+        return (
+            "<p>" + _around("\\begin{figure}[H]\\centering\n", inside, "\n\\end{figure}") + "</p>"
+        )
+
+    def image(self, file: str, alt: str, inches: float) -> str:
+        return _raw(rf"\includegraphics[width={inches / TEXT_INCHES:.3f}\linewidth]{{{file}}}")
+
+    def room(self, centimetres: float) -> str:
+        return raw("latex", rf"\vspace*{{{centimetres:g}cm}}", "div")
+
+    def page_break(self) -> str:
+        return raw("latex", r"\newpage", "div")
 
     def set_apart(self, role: str, html: str) -> str:
         opening, closing = (raw("latex", rf"\{edge}{{{role}}}", "div") for edge in ("begin", "end"))
@@ -168,7 +179,8 @@ def _columns(grid: CellGrid) -> str:
     """Only a column that has to wrap is given a width."""
 
     def column(side: str, natural: float, share: float) -> str:
-        if grid.fits or share * PAGE_LETTERS[grid.size] > natural - PADDING / 4:
+        has_room = grid.fits or share * PAGE_LETTERS[grid.size] > natural - PADDING / 4
+        if has_room and not (grid.is_form and side == "left" and grid.alignments[-1] == side):
             return side[0]
         width = rf"\dimexpr{share:.3f}\linewidth-2\tabcolsep"
         return rf">{{{_RAGGED[side]}\arraybackslash}}p{{{width}}}"

@@ -59,7 +59,8 @@ class Manuscript:
     def _prune(self, parent: Element) -> None:
         for child in parent:
             is_foreign = not isinstance(child.tag, str) or "}" in child.tag
-            if is_foreign or child.tag in UNSEEN_TAGS or UNSEEN_CLASSES & set(classes(child)):
+            is_hidden = "hidden" in child.attrib or UNSEEN_CLASSES & set(classes(child))
+            if is_foreign or is_hidden or child.tag in UNSEEN_TAGS:
                 tail = child.tail
                 child.clear()
                 child.tag, child.tail = "wbr", tail

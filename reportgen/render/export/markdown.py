@@ -76,11 +76,20 @@ class MarkdownWriter(Writer):
         table = f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
         return f"{self._anchor_above(grid.table)}<p>{caption}</p>{table}"
 
-    def figure(self, element: Element, images: list[tuple[str, Element]]) -> str:
+    def figure(self, element: Element, images: str) -> str:
         """The caption shares the pictures' paragraph, or Quarto would add one of its own."""
-        tags = " ".join(f'<img src="{n}" alt="{escape(i.get("alt", ""))}">' for n, i in images)
         caption = self._caption(element, element.find("figcaption"))
-        return f"{self._anchor_above(element)}<p>{tags}{caption and '<br>'}{caption}</p>"
+        return f"{self._anchor_above(element)}<p>{images}{caption and '<br>'}{caption}</p>"
+
+    def image(self, file: str, alt: str, inches: float) -> str:
+        # pandoc escapes an alternative text less well than `text` does.
+        return _raw("![") + self.text(alt) + _raw(f"]({file})")
+
+    def room(self, centimetres: float) -> str:
+        return ""
+
+    def page_break(self) -> str:
+        return ""
 
     def set_apart(self, role: str, html: str) -> str:
         return f"<blockquote>{html}</blockquote>" if role in ("answer", "alert") else html

@@ -19,13 +19,12 @@ from reportgen.render.export.writer import Writer
 TEXT_TWIPS = 9600
 """The columns of a table are shares of the page, but Word also wants a first guess at them."""
 
-SIDE_BY_SIDE = 6.1
-"""Two plots take this many inches, so that they share a line between margins of an inch."""
-
-_STYLES = {"asked": "Question", "course": "Course", "student": "Student", "subtitle": "Subtitle"}
+_STYLES = {"asked": "Question", "allowed": "Time Allowed", "wait": "Notice"}
 _CELL_STYLES = {"left": "Table Text", "center": "Table Mark", "right": "Table Number"}
 _SIZES = {"small": "", "smaller": " Small", "smallest": " Tiny"}
 _GAP = '<w:p><w:pPr><w:pStyle w:val="AfterTable"/></w:pPr></w:p>'
+_TALL = '<w:trHeight w:val="480"/>'
+_RULED = '<w:tcBorders><w:top w:val="single" w:sz="4" w:color="8A8F98"/></w:tcBorders>'
 _KEEP = "<w:keepNext/>"
 _STAND_INS = {ord(sign): chr(0xFDD0 + at) for at, sign in enumerate(punctuation)}
 """pandoc would curl the quotes in an equation's text, so punctuation passes through in disguise."""
@@ -87,15 +86,19 @@ class WordWriter(Writer):
         caption = self._caption(grid.table, grid.caption, "Table Caption")
         return caption + _raw_block(opening) + rows + _raw_block("</w:tbl>" + _GAP)
 
-    def figure(self, element: Element, images: list[tuple[str, Element]]) -> str:
-        scale = min(1.0, SIDE_BY_SIDE / sum(self.inches(i) for _, i in images)) if images[1:] else 1
-        tags = (
-            f'<img src="{name}" alt="{escape(i.get("alt", ""))}" '
-            f'width="{max(scale, 0.9) * self.inches(i):.2f}in">'
-            for name, i in images
-        )
+    def figure(self, element: Element, images: str) -> str:
         caption = self._caption(element, element.find("figcaption"), "Image Caption")
-        return _styled("Figure", " ".join(tags)) + caption
+        return _styled("Figure", images) + caption
+
+    def image(self, file: str, alt: str, inches: float) -> str:
+        return f'<img src="{file}" alt="{escape(alt)}" width="{inches:.2f}in">'
+
+    def room(self, centimetres: float) -> str:
+        height = f'<w:spacing w:line="{round(567 * centimetres)}" w:lineRule="exact"/>'
+        return _raw_block(f"<w:p><w:pPr>{height}</w:pPr></w:p>")
+
+    def page_break(self) -> str:
+        return _raw_block('<w:p><w:r><w:br w:type="page"/></w:r></w:p>')
 
     def set_apart(self, role: str, html: str) -> str:
         return f'<div data-custom-style="{_STYLES.get(role, role.title())}">{html}</div>'
@@ -127,7 +130,8 @@ class WordWriter(Writer):
         header = "<w:tblHeader/>" if line is grid.lines[0] and line.is_heading else ""
         # A paragraph that keeps with the next holds its row to the next row.
         keeps = line is not grid.lines[-1] and (grid.is_short or line.is_heading)
-        html = _raw_block(f"<w:tr><w:trPr><w:cantSplit/>{header}</w:trPr>")
+        is_blank = grid.is_form and not line.is_heading
+        html = _raw_block(f"<w:tr><w:trPr><w:cantSplit/>{_TALL * is_blank}{header}</w:trPr>")
         for at, (cell, side) in enumerate(zip(line.cells, grid.alignments, strict=True)):
             content = "\u2003" * (line.is_part and at == 0) + self.cell(cell)
             if line.is_heading or "best" in classes(cell):
@@ -135,7 +139,9 @@ class WordWriter(Writer):
             shade = f'<w:shd w:val="clear" w:color="auto" w:fill="{tint(self.manuscript.look)}"/>'
             is_shaded = line.is_chosen or "picker" in classes(cell)
             width = f'<w:tcW w:w="{round(5000 * grid.shares[at])}" w:type="pct"/>'
-            html += _raw_block(f"<w:tc><w:tcPr>{width}{shade * is_shaded}</w:tcPr>")
+            html += _raw_block(
+                f"<w:tc><w:tcPr>{width}{_RULED * is_blank}{shade * is_shaded}</w:tcPr>"
+            )
             html += _styled(
                 _CELL_STYLES[side] + _SIZES[grid.size], _raw(_KEEP if keeps else "<w:r/>") + content
             )

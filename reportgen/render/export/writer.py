@@ -11,7 +11,11 @@ from reportgen.render.export.formulas import symbol_tex
 from reportgen.render.export.grids import CellGrid
 from reportgen.render.export.manuscript import Manuscript, classes, text_of
 
-ROLES = ("alert", "answer", "asked", "note", "result", "hint", "subtitle", "course", "student")
+TEXT_INCHES, PAIRED_INCHES = 6.65, 3.05
+"""Two plots of the second width share a line, even between margins of an inch."""
+
+ROLES = ("alert", "answer", "note", "subtitle")
+ROLES += ("asked", "hint", "result", "marking", "course", "student", "allowed", "wait")
 """Blocks of these classes are set apart from the body text. The first that applies counts."""
 
 BLOCKS = {
@@ -44,7 +48,9 @@ _RESTATED = {
     "dd",
 }
 _ADDRESS = re.compile(r"(https?://|mailto:)[\w.~:/?#@!&()*+,;=%-]+", re.ASCII)
-_LAST_NUMBER = re.compile(r"(.*?)([0-9]+)")
+_LAST_NUMBER = re.compile(r"(.*?)([0-9]+)", re.DOTALL)
+_CENTIMETRES = re.compile(r"height: *([0-9]{1,2}(?:\.[0-9]+)?)cm")
+_LIST_TYPES = {"lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
 
 
 class Writer(ABC):
@@ -72,8 +78,17 @@ class Writer(ABC):
     def table(self, grid: CellGrid) -> str: ...
 
     @abstractmethod
-    def figure(self, element: Element, images: list[tuple[str, Element]]) -> str:
-        """`images` holds the name of each plot's file, with its <img>."""
+    def figure(self, element: Element, images: str) -> str: ...
+
+    @abstractmethod
+    def image(self, file: str, alt: str, inches: float) -> str: ...
+
+    @abstractmethod
+    def room(self, centimetres: float) -> str:
+        """Leave room for an answer."""
+
+    @abstractmethod
+    def page_break(self) -> str: ...
 
     @abstractmethod
     def set_apart(self, role: str, html: str) -> str: ...
@@ -121,13 +136,21 @@ class Writer(ABC):
                 return self.figure(element, self._images(element))
             case "pre":
                 return f"<pre><code>{escape(''.join(element.itertext()))}</code></pre>"
+            case "ol" | "ul" if any("labelled" in classes(item) for item in element):
+                items = (self.inside(item) for item in element)
+                return "".join(f"<div>{item}</div>" for item in items)
             case "ol":
-                kind = element.get("type") if element.get("type") in ("a", "A", "i") else "1"
+                kinds = [*map(_LIST_TYPES.get, classes(element)), element.get("type")]
+                kind = next((kind for kind in kinds if kind in _LIST_TYPES.values()), "1")
                 return f'<ol type="{kind}">{self.inside(element)}</ol>'
             case "p":
                 return self._paragraph(element)
         if "asked" in classes(element):
             return self._question(element)
+        if "page-break" in classes(element):
+            return self.page_break()
+        if "room" in classes(element) and (height := _CENTIMETRES.search(element.get("style", ""))):
+            return self.room(float(height[1]))
         html = self.inside(element)
         if element.tag in _RESTATED:
             return f"<{element.tag}>{html}</{element.tag}>"
@@ -162,6 +185,8 @@ class Writer(ABC):
                 return self.symbol(element)
             case "a":
                 return self._link(element)
+            case "img" if element.get("src") in self.manuscript.attachments.plots:
+                return self._image(element, element.attrib["src"], TEXT_INCHES)
             case "img":
                 return self.text(element.get("alt", ""))
             case "br":
@@ -182,24 +207,27 @@ class Writer(ABC):
             return self.reference(target, self.text(ending[1]), ending[2])
         return self.reference(target, self.inside(element), "")
 
-    def _images(self, figure: Element) -> list[tuple[str, Element]]:
-        manuscript = self.manuscript
-        images = [i for i in figure.iter("img") if i.get("src") in manuscript.attachments.plots]
-        number, named = manuscript.numbers.get(figure), []
-        for image, letter in zip(images, ascii_lowercase, strict=False):
-            plot, suffix = image.attrib["src"], self.FIGURE_SUFFIX
-            label = f"{number}{letter if images[1:] else ''}" if number else plot
-            name = f"figures/{manuscript.stem}-{label}.{suffix}"
-            self.figures[name] = manuscript.figure_file(plot, suffix)
-            named.append((name, image))
-        return named
+    def _images(self, figure: Element) -> str:
+        plots, number = self.manuscript.attachments.plots, self.manuscript.numbers.get(figure)
+        images = [image for image in figure.iter("img") if image.get("src") in plots]
+        letters = ascii_lowercase if images[1:] else [""]
+        widest = PAIRED_INCHES if images[1:] else TEXT_INCHES
+        return " ".join(
+            self._image(image, f"{number}{letter}" if number else image.attrib["src"], widest)
+            for image, letter in zip(images, letters, strict=False)
+        )
+
+    def _image(self, image: Element, label: str, widest: float) -> str:
+        manuscript, plot = self.manuscript, image.attrib["src"]
+        file = f"figures/{manuscript.stem}-{label}.{self.FIGURE_SUFFIX}"
+        self.figures[file] = manuscript.figure_file(plot, self.FIGURE_SUFFIX)
+        drawn = manuscript.attachments.plots[plot]
+        inches = min(drawn.figure.get_figwidth(), TEXT_INCHES if drawn.wide else widest)
+        return self.image(file, " ".join(image.get("alt", "").split()), inches)
 
     def label(self, target: Element) -> str:
         """Name a target by its id, in the letters that every format allows."""
         return re.sub(r"[^A-Za-z0-9]", "-", self.labels[target])
-
-    def inches(self, image: Element) -> float:
-        return self.manuscript.attachments.plots[image.attrib["src"]].figure.get_figwidth()
 
 
 def _as_paragraph(html: str) -> str:

@@ -57,7 +57,7 @@
 {{ paragraph("First Paragraph", 3, 5, "BodyText") }}
 {{ paragraph("Compact", 2, 2, "BodyText") }}
 {{ paragraph("Block Text", 5, 5, "BodyText", own=false, bar=GREY) }}
-{{ paragraph("Source Code", 5, 5, font="Courier New", size=9) }}
+{{ paragraph("Source Code", 5, 5, fill="F6F7F9", font="Courier New", size=8.5) }}
 {{ paragraph("Title", 0, 4, own=false, keep=true, font=SANS, size=21, colour=accent, bold=true) }}
 {{ paragraph("Subtitle", 0, 8, own=false, font=SANS, size=11, colour=GREY) }}
 {% for before, size in [(18, 14.5), (11, 11), (8, 10)] %}
@@ -83,7 +83,7 @@
 {{ character("Caption Label", colour=accent, bold=true) }}
 {{ character("Table Heading", bold=true) }}
 {{ character("Best Value", colour=accent, bold=true) }}
-{{ character("Verbatim Char", font=SANS, size=9.5) }}
+{{ character("Verbatim Char", font="Courier New", size=8.5) }}
 {{ character("Hyperlink", own=false, colour=accent) }}
 {% call named("table", "Report Table") %}
 <w:tblPr>
@@ -102,4 +102,7 @@
 {{ paragraph("Question", 8, 4, "BodyText") }}
 {{ paragraph("Hint", 0, 4, "BodyText", size=10, colour=GREY) }}
 {{ paragraph("Result", 4, 8, bar=accent, font=SANS, size=9) }}
+{{ paragraph("Marking", 2, 2, bar="8A8F98", font=SANS, size=8.5, colour=GREY) }}
+{{ paragraph("Time Allowed", 16, 8, font=SANS, size=13) }}
+{{ paragraph("Notice", 20, 0, side="center", font=SANS, bold=true) }}
 </w:styles>
