@@ -72,8 +72,14 @@ class LatexWriter(Writer):
     def code(self, text: str) -> str:
         return _around(r"\texttt{", self.text(text), "}")
 
+    def listing(self, text: str) -> str:
+        """Nothing in a listing may end it."""
+        return super().listing(text.replace(r"\end{verbatim}", r"\end {verbatim}"))
+
     def formula(self, tex: str, display: bool) -> str:
         tex = standard(tex, _words, _sign, wrap=display)
+        # The blackboard font has no digits.
+        tex = re.sub(r"\\mathbb(?= *\{? *\d)", r"\\mathbf", tex)
         return _raw(f"\n\\[{tex}\\]\n" if display else rf"\({tex}\)")
 
     def heading(self, element: Element, level: int) -> str:

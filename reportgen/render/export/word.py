@@ -4,15 +4,14 @@ import re
 from html import escape
 from io import BytesIO
 from itertools import count
-from string import punctuation
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from reportgen.render.environment import render
-from reportgen.render.export.formulas import standard
 from reportgen.render.export.grids import PAGE_LETTERS, CellGrid, GridLine
 from reportgen.render.export.manuscript import Manuscript, classes, readable
 from reportgen.render.export.pandoc import convert, equation, raw
+from reportgen.render.export.word_formulas import unmasked, word_tex
 from reportgen.render.export.word_styles import reference_document, tint, zipped
 from reportgen.render.export.writer import Writer
 
@@ -26,8 +25,6 @@ _GAP = '<w:p><w:pPr><w:pStyle w:val="AfterTable"/></w:pPr></w:p>'
 _TALL = '<w:trHeight w:val="480"/>'
 _RULED = '<w:tcBorders><w:top w:val="single" w:sz="4" w:color="8A8F98"/></w:tcBorders>'
 _KEEP = "<w:keepNext/>"
-_STAND_INS = {ord(sign): chr(0xFDD0 + at) for at, sign in enumerate(punctuation)}
-"""pandoc would curl the quotes in an equation's text, so punctuation passes through in disguise."""
 
 
 class WordWriter(Writer):
@@ -51,10 +48,7 @@ class WordWriter(Writer):
         return {f"{self.manuscript.stem}.docx": zipped(parts)}
 
     def formula(self, tex: str, display: bool) -> str:
-        # LibreOffice ignores \mathrm and wide spaces, but it honours text.
-        tex = re.sub(r"\\mathrm\{([A-Za-z]+)\}", r"{\\text{\1}}", tex)
-        tex = standard(tex, lambda words: words.translate(_STAND_INS), _sign, wrap=display)
-        return equation(tex, display) if tex else ""
+        return equation(word_tex(tex, display), display) if tex else ""
 
     def symbol(self, element: Element) -> str:
         """A lone symbol is italic text, which is easier to edit than an equation."""
@@ -78,7 +72,8 @@ class WordWriter(Writer):
         columns = (f'<w:gridCol w:w="{round(TEXT_TWIPS * whole * s)}"/>' for s in grid.shares)
         opening = (
             '<w:tbl><w:tblPr><w:tblStyle w:val="ReportTable"/>'
-            f'<w:tblW w:w="{round(5000 * whole)}" w:type="pct"/><w:tblLayout w:type="fixed"/>'
+            f'<w:tblW w:w="{round(5000 * whole)}" w:type="pct"/>'
+            '<w:jc w:val="center"/><w:tblLayout w:type="fixed"/>'
             '<w:tblLook w:val="0620" w:firstRow="1" w:noHBand="1" w:noVBand="1"/></w:tblPr>'
             f"<w:tblGrid>{''.join(columns)}</w:tblGrid>"
         )
@@ -149,16 +144,11 @@ class WordWriter(Writer):
         return html + _raw_block("</w:tr>")
 
 
-def _sign(token: str) -> str:
-    return {r"\quad": "\\text{\u2003}", r"\qquad": "\\text{\u2003\u2003}"}.get(token, token)
-
-
 def _mended(xml: str) -> str:
     """Unmask the punctuation, and move each mark of `_KEEP` among its paragraph's properties."""
-    signs = {ord(disguise): escape(chr(sign)) for sign, disguise in _STAND_INS.items()}
     # Left unsaid, the margins of a picture are nothing in Word, and wide in LibreOffice.
     xml = xml.replace("<wp:inline>", '<wp:inline distT="0" distB="0" distL="0" distR="0">')
-    return re.sub(r"</w:pPr>\s*<w:keepNext ?/>", f"{_KEEP}</w:pPr>", xml).translate(signs)
+    return unmasked(re.sub(r"</w:pPr>\s*<w:keepNext ?/>", f"{_KEEP}</w:pPr>", xml))
 
 
 def _raw(xml: str) -> str:

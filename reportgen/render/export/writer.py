@@ -14,8 +14,8 @@ from reportgen.render.export.manuscript import Manuscript, classes, text_of
 TEXT_INCHES, PAIRED_INCHES = 6.65, 3.05
 """Two plots of the second width share a line, even between margins of an inch."""
 
-ROLES = ("alert", "answer", "note", "subtitle")
-ROLES += ("asked", "hint", "result", "marking", "course", "student", "allowed", "wait")
+ROLES = ["alert", "answer", "note", "subtitle"]
+ROLES += ["asked", "hint", "result", "marking", "course", "student", "allowed", "wait"]
 """Blocks of these classes are set apart from the body text. The first that applies counts."""
 
 BLOCKS = {
@@ -63,6 +63,8 @@ class Writer(ABC):
         self.figures: dict[str, bytes] = {}
         """The files of the plots that have been written so far."""
         self.labels = {target: name for name, target in reversed(manuscript.targets.items())}
+        self._is_key = any("key" in classes(main) for main in manuscript.root.iter("main"))
+        """A key shades its questions, to set them apart from their solutions."""
 
     @abstractmethod
     def files(self) -> dict[str, bytes]:
@@ -107,6 +109,9 @@ class Writer(ABC):
     def code(self, text: str) -> str:
         return f"<code>{escape(text)}</code>"
 
+    def listing(self, text: str) -> str:
+        return f"<pre><code>{escape(text)}</code></pre>"
+
     def symbol(self, element: Element) -> str:
         tex = symbol_tex(element)
         return self.formula(tex, False) if tex else f"<i>{self.inside(element)}</i>"
@@ -121,6 +126,8 @@ class Writer(ABC):
 
     def write(self, element: Element) -> str:
         role = next((role for role in ROLES if role in classes(element)), None)
+        if role == "asked" and self._is_key:
+            role = "answer"
         if element.tag in BLOCKS and role:
             return self.set_apart(role, self._block(element))
         return self._block(element) if element.tag in BLOCKS else self._inline(element)
@@ -135,7 +142,7 @@ class Writer(ABC):
             case "figure":
                 return self.figure(element, self._images(element))
             case "pre":
-                return f"<pre><code>{escape(''.join(element.itertext()))}</code></pre>"
+                return self.listing("".join(element.itertext()))
             case "ol" | "ul" if any("labelled" in classes(item) for item in element):
                 items = (self.inside(item) for item in element)
                 return "".join(f"<div>{item}</div>" for item in items)
@@ -164,13 +171,12 @@ class Writer(ABC):
         return _as_paragraph(anchor + " · ".join(filter(None, parts)))
 
     def _question(self, element: Element) -> str:
-        """A part's letter and its marks hang in the margins of a page. Here they join its text."""
+        """A part's letter and its marks hang in the margins of a page. Here they open its text."""
         hung = {kind: self.inside(child) for child in element for kind in classes(child)}
         html = self.inside(element).strip()
         html = html if html.startswith("<p>") else f"<p></p>{html}"
-        if "marks" in hung:
-            html = html.replace("</p>", f" {hung['marks']}</p>", 1)
-        return f"<p><b>{hung['letter']}</b> {html[3:]}" if "letter" in hung else html
+        letter = f"<b>{hung['letter']}</b> " if "letter" in hung else ""
+        return f"<p>{letter}{hung.get('marks', '')} {html.removeprefix('<p>')}"
 
     def _inline(self, element: Element) -> str:
         kinds = set(classes(element))

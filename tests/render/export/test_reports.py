@@ -122,6 +122,17 @@ def test_the_markdown_reads_alike_on_github_and_in_quarto(out, body, dialect):
     assert set(re.findall('href="#(.*?)"', html)) <= set(re.findall('id="(.*?)"', html))
 
 
+@pytest.mark.parametrize("family", ["poisson", "negative_binomial", "binomial"])
+def test_each_family_has_equations_that_every_format_can_set(family, tmp_path, caplog):
+    example = "seedlings" if family == "binomial" else "bees"
+    config = FARMS.parents[1] / example / "report.toml"
+    reportgen.analyze(config, family=family, subsamples=10).write(tmp_path, "docx,tex,md")
+    assert "pandoc" not in caplog.text
+    assert "deviance" in compiled(tmp_path)
+    assert "¿" not in in_libreoffice(tmp_path)
+    assert "<math" in read_by_pandoc(tmp_path, "report.md", "markdown")
+
+
 def test_the_same_input_gives_the_same_bytes_whatever_else_is_made():
     first, second = (
         small().files("docx,tex,md"),
