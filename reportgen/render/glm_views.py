@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import exp
 
+from reportgen.data import Design
 from reportgen.meaning import Meaning
 from reportgen.meaning.records import Comparison, VariableEffect
+from reportgen.selection.findings.likelihood import Separated
 from reportgen.stats.fit import Undefined, Value
 from reportgen.stats.model import Coefficient
 from reportgen.stats.scores import Scores
@@ -50,6 +52,16 @@ def _tabulated(variable: VariableEffect) -> tuple[Comparison, ...]:
     return (variable.span,) if variable.span and whole_range else variable.comparisons
 
 
+def separating_levels(finding: Separated, design: Design) -> list[str]:
+    """Where the separated rows are whole levels of one factor, list those levels."""
+    terms = [term for term in design.terms if term.name in finding.terms]
+    if len(terms) != 1 or len(terms[0].factors) != 1 or not terms[0].categorical:
+        return []
+    (factor,) = terms[0].factors
+    positions = design.probe.level_positions(factor)[list(finding.positions)]
+    return [design.probe.coding.levels[factor][level] for level in sorted(set(positions))]
+
+
 def has_bins(meaning: Meaning) -> bool:
     return any(v.partial_effect and len(v.partial_effect.row_values) for v in meaning.variables)
 
@@ -60,4 +72,6 @@ def press_gaps(compared: Iterable[tuple[Scores, object]]) -> list[Undefined]:
     return list(dict.fromkeys(Undefined(v.reason) for v in found if isinstance(v, Undefined)))
 
 
-GLM_VIEWS = {view.__name__: view for view in (ratios, mean_changes, has_bins, press_gaps)}
+GLM_VIEWS = {
+    view.__name__: view for view in (ratios, mean_changes, separating_levels, has_bins, press_gaps)
+}

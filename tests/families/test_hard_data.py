@@ -105,3 +105,11 @@ def test_rows_dropped_for_a_gap_are_refitted_in_the_same_family():
     found = caution(analysed("exposure", frame.assign(d=frame.d.mask(frame.c > 1))), "dropped_rows")
     whole = analysed("exposure", frame).coefficients.estimate[1:]
     assert [change.refitted for change in found.changes] == pytest.approx(whole.tolist())
+
+
+def test_one_extreme_group_does_not_hide_a_plain_effect():
+    rng = np.random.default_rng(0)
+    a = np.repeat(np.append(rng.normal(size=49), 4.5), 4)
+    frame = pd.DataFrame({"subject": np.arange(200) // 4, "a": a, "b": rng.normal(size=200)})
+    frame["y"] = rng.poisson(np.exp(1 + a + np.repeat(rng.normal(0, 0.3, 50), 4)))
+    assert analysed("poisson", frame).claims.confirmed == ("a",)

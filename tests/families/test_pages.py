@@ -69,7 +69,7 @@ def test_the_first_page_gives_the_odds_ratio_and_the_chances_of_a_fit_by_statsmo
 def test_a_separated_report_names_the_term_and_prints_no_huge_figure():
     frame = simulated("binomial").assign(y=lambda f: f.y * (f.soil != "loam"))
     text = assert_in_its_own_terms(analysed("binomial", frame)).text
-    assert f"soil picks out {(frame.soil == 'loam').sum()} rows with no events" in text
+    assert f"no events in the {(frame.soil == 'loam').sum()} rows where soil is “loam”" in text
     assert "“loam” goes with lower odds (by too much to estimate)" in text
     assert not re.search(r"×10|\d{6}", text[: text.index("Settings:")])
 

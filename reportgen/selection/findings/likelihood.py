@@ -1,6 +1,6 @@
 """What can be wrong with a logistic or count model's estimates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import log
 from typing import ClassVar
 
@@ -42,6 +42,7 @@ class Separated:
     """If this is false, it is the model with every term that is separated."""
     diverging: tuple[str, ...]
     """These coefficients of the chosen model have no finite estimate."""
+    positions: tuple[int, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,15 @@ def estimation_faults(
         events = int((family.y[list(parted.rows)] > 0).sum())
         chosen, diverging = model.separation is not None, model.diverging
         found.append(
-            Separated(parted.terms, len(parted.rows), events, parted.complete, chosen, diverging)
+            Separated(
+                parted.terms,
+                len(parted.rows),
+                events,
+                parted.complete,
+                chosen,
+                diverging,
+                parted.rows,
+            )
         )
     shown = {scores.fit.subset for scores in selection.table} | {model.fit.subset}
     if failed := sum(not source.fit(subset).converged for subset in shown):

@@ -4,27 +4,30 @@ Linearising at a model that lacks a term turns the robust test of that term into
 holds under overdispersion, and keeps its power where Wald's test loses it: near separation.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
 
 from reportgen.stats.basis import Array
 from reportgen.stats.dependence import Dependence
-from reportgen.stats.fit import Subset, Undefined, minus
+from reportgen.stats.fit import Subset, Undefined, minus, plus
 from reportgen.stats.glm.firth import finite_fit
 from reportgen.stats.glm.model import GlmModel, is_yes_or_no
-from reportgen.stats.inference.chance import against_chance, base_of
+from reportgen.stats.inference.chance import Chance, against_chance, base_of
 from reportgen.stats.inference.claims import Claims, verdicts
 from reportgen.stats.inference.confirmation import confirm
 from reportgen.stats.inference.effects import Effects, Estimate
 from reportgen.stats.inference.evidence import evidence_for, is_wide
-from reportgen.stats.inference.robust import Evidence
+from reportgen.stats.inference.robust import Evidence, RobustFit
 from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
 
 BEYOND_DOUBT = 1e-7
 """Wald's test errs on the safe side, so a term with a p-value below this needs no other."""
+WALD_PRICE = 50
+"""One extreme group can swamp a score's sandwich. So Wald's p-value counts too, times this, which
+adds at most a fiftieth to the rate of false findings."""
 
 
 class GlmEffects(Effects):
@@ -60,18 +63,38 @@ def glm_claims(
             return wald
         tested = [space.family(source.full.subset, term)]
         evidence = evidence_at(minus(chosen, *space.family(chosen, term)))
-        return next((next(e.full.p_values(tested)) for e in evidence if term in e.terms), wald)
+        score = next((next(e.full.p_values(tested)) for e in evidence if term in e.terms), wald)
+        return min(score, WALD_PRICE * wald)
 
     at_base = evidence_at(base_of(source, space).subset)
     at_chosen = [fit.evidence for fit in effects.fits]
+    chance = _by_wald(against_chance(source, space, at_base), model, space, evidence_at)
     if any(is_wide(each.source) for each in at_chosen):
         confirmation = confirm(at_base, space, chosen)
     else:
         confirmation = confirm(at_chosen, space, chosen, score_test)
-    chance = against_chance(source, space, at_base)
     separating = model.separation.subset if model.separation else ()
     claims = verdicts(chance, confirmation, space, effects, fragile, separating)
     return replace(claims, refitted=claims.refitted or model.bias_reduced)
+
+
+def _by_wald(
+    chance: Chance, model: GlmModel, space: Space, evidence_at: Callable[[Subset], list[Evidence]]
+) -> Chance:
+    """Test the chosen term that is strongest alone once more, at the fit that holds it."""
+    source, base = model.source, chance.base
+    larger = {
+        t: plus(base.subset, t, *space.parents[t]) for t in minus(model.fit.subset, *base.subset)
+    }
+    if chance.beats_chance or chance.single_p is None or not larger:
+        return chance
+    tests = {term: source.test(base, source.fit(subset)) for term, subset in larger.items()}
+    term = min(tests, key=lambda term: tests[term].log_p)
+    for evidence in (each for each in evidence_at(larger[term]) if term in each.terms):
+        (wald,) = RobustFit(evidence, larger[term]).p_values([minus(larger[term], *base.subset)])
+        if (p_value := WALD_PRICE * chance.tried * wald) < chance.single_level:
+            return replace(chance, single=tests[term], single_p=p_value, beats_chance=True)
+    return chance
 
 
 def _evidence(model: GlmModel, working: Observations, dependence: Dependence) -> list[Evidence]:
