@@ -25,9 +25,10 @@ from reportgen.stats.space import Space
 
 BEYOND_DOUBT = 1e-7
 """Wald's test errs on the safe side, so a term with a p-value below this needs no other."""
-WALD_PRICE = 50
-"""One extreme group can swamp a score's sandwich. So Wald's p-value counts too, times this, which
-adds at most a fiftieth to the rate of false findings."""
+MOST_RETESTED = 3
+WALD_PRICE = 10
+"""One extreme group can swamp a score's sandwich. So Wald's p-value counts too, times this.
+That adds at most a tenth to the rate of false findings, which the calibration has room for."""
 
 
 class GlmEffects(Effects):
@@ -81,7 +82,7 @@ def glm_claims(
 def _by_wald(
     chance: Chance, model: GlmModel, space: Space, evidence_at: Callable[[Subset], list[Evidence]]
 ) -> Chance:
-    """Test the chosen term that is strongest alone once more, at the fit that holds it."""
+    """Test the chosen terms that are strongest alone once more, each at the fit that holds it."""
     source, base = model.source, chance.base
     larger = {
         t: plus(base.subset, t, *space.parents[t]) for t in minus(model.fit.subset, *base.subset)
@@ -89,11 +90,12 @@ def _by_wald(
     if chance.beats_chance or chance.single_p is None or not larger:
         return chance
     tests = {term: source.test(base, source.fit(subset)) for term, subset in larger.items()}
-    term = min(tests, key=lambda term: tests[term].log_p)
-    for evidence in (each for each in evidence_at(larger[term]) if term in each.terms):
-        (wald,) = RobustFit(evidence, larger[term]).p_values([minus(larger[term], *base.subset)])
-        if (p_value := WALD_PRICE * chance.tried * wald) < chance.single_level:
-            return replace(chance, single=tests[term], single_p=p_value, beats_chance=True)
+    for term in sorted(tests, key=lambda term: tests[term].log_p)[:MOST_RETESTED]:
+        subset = larger[term]
+        for evidence in (each for each in evidence_at(subset) if term in each.terms):
+            (wald,) = RobustFit(evidence, subset).p_values([minus(subset, *base.subset)])
+            if (p_value := WALD_PRICE * chance.tried * wald) < chance.single_level:
+                return replace(chance, single=tests[term], single_p=p_value, beats_chance=True)
     return chance
 
 
