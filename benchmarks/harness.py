@@ -20,8 +20,9 @@ BLOCK_ROWS = 20_000
 
 R_LOOP = """
 arguments <- commandArgs(trailingOnly = TRUE)
-for (data in arguments[-(1:2)])
-  rmarkdown::render(arguments[1], output_file = paste0(basename(data), ".html"), quiet = TRUE,
+for (data in arguments[-(1:3)])
+  rmarkdown::render(arguments[1], paste0(arguments[3], "_document"), quiet = TRUE,
+                    output_file = paste0(basename(data), ".", arguments[3]),
                     params = list(data = data, response = arguments[2]), envir = new.env())
 """
 
@@ -95,8 +96,16 @@ def has_olsrr(options: argparse.Namespace) -> bool:
     return not subprocess.run(check, capture_output=True).returncode
 
 
-def olsrr(files: Sequence[Path], response: str, folder: Path, options: argparse.Namespace) -> Cost:
+def olsrr(
+    files: Sequence[Path],
+    response: str,
+    folder: Path,
+    options: argparse.Namespace,
+    kind: str = "html",
+) -> Cost:
     """One R process for all the files. R Markdown writes beside its source, so it gets a copy."""
     (script := folder / "loop.R").write_text(R_LOOP)
     rmd = shutil.copy(options.rmd, folder)
-    return measure([options.rscript, script, rmd, response, *(file.resolve() for file in files)])
+    return measure(
+        [options.rscript, script, rmd, response, kind, *(file.resolve() for file in files)]
+    )

@@ -8,7 +8,7 @@ second call in one process. Run this on an idle machine.
 
 import argparse
 import time
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -42,21 +42,22 @@ def against_olsrr(cases: list[tuple[Path, str]], folder: Path, options: argparse
     if not has_olsrr(options):
         print("\nThe comparison with olsrr was not run: it needs --rmd, and olsrr installed.")
         return
-    heading("Cold HTML report", "reportgen, s", "olsrr, s", "Ratio", "reportgen, MB")
-    for data, response in cases:
+    heading("Cold report", "Format", "reportgen, s", "olsrr, s", "Ratio", "reportgen, MB")
+    for kind, (data, response) in product(("html", "pdf"), cases):
         pairs = [
-            (cold(data, response, "html", folder), olsrr([data], response, folder, options))
+            (cold(data, response, kind, folder), olsrr([data], response, folder, options, kind))
             for _ in range(RUNS)
         ]
         ours, theirs = (median(cost.seconds for cost in side) for side in zip(*pairs, strict=True))
         memory = max(cost.megabytes for cost, _ in pairs)
-        line(data.stem, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x", f"{memory:.0f}")
+        figures = f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x", f"{memory:.0f}"
+        line(data.stem, kind.upper(), *figures)
 
 
 def start_up(folder: Path) -> None:
     heading("Command", "Median, s")
     line("`--help`", f"{median(measure([REPORTGEN, '--help']).seconds for _ in range(RUNS)):.2f}")
-    for formats in ("json", "html", "html,pdf"):
+    for formats in ("json", "html", "pdf", "docx", "tex", "md", "html,pdf"):
         seconds = median(cold(CEMENT, "y", formats, folder).seconds for _ in range(RUNS))
         line(f"cement, `-f {formats}`", f"{seconds:.2f}")
 

@@ -62,10 +62,10 @@ class LatexWriter(Writer):
         return {f"{manuscript.stem}.tex": (text + "\n").encode(), **self.figures}
 
     def text(self, text: str) -> str:
-        """A very long word, such as a checksum, may break after any few letters."""
+        """A very long word, such as a checksum, may break between its parts or every few letters."""
 
         def breakable(word: re.Match[str]) -> str:
-            return "\0".join(re.findall(".{1,8}", word[0]))
+            return "\0".join(re.findall(r".{0,15}?[_:/.](?![0-9])|.{1,16}", word[0]))
 
         return super().text(_LONG_WORD.sub(breakable, text)).replace("\0", _raw(r"\allowbreak{}"))
 

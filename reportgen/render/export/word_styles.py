@@ -14,12 +14,12 @@ REFERENCE = "reference.docx"
 LARGEST_REFERENCE = 100_000_000
 """A reference document may unpack to this many bytes."""
 
-_STYLES = "word/styles.xml"
+_STYLES, _LINKS = "word/styles.xml", "word/_rels/document.xml.rels"
 _PARTS = {
     _STYLES: "styles.xml",
     "word/document.xml": "page.xml",
     "word/footer1.xml": "footer.xml",
-    "word/_rels/document.xml.rels": "relationships.xml",
+    _LINKS: "relationships.xml",
 }
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
@@ -48,7 +48,19 @@ def reference_document(look: LookSettings) -> bytes:
         raise ReportgenError(
             f"{path} is not a Word document that can be read.\nSave it again as a .docx file."
         ) from error
-    return zipped(parts)
+    return zipped(_without_contents(parts))
+
+
+def _without_contents(parts: Mapping[str, bytes]) -> dict[str, bytes]:
+    """pandoc would copy the pictures of the reference's own text, which may be another's results."""
+    lists = (xml for name, xml in parts.items() if name.endswith(".rels") and name != _LINKS)
+    wanted = b"".join(lists)
+    return {
+        name: content
+        for name, content in parts.items()
+        if not name.startswith(("word/media/", "word/embeddings/"))
+        or name.removeprefix("word/").encode() in wanted
+    }
 
 
 def _completed(theirs: str, ours: str) -> str:

@@ -177,8 +177,15 @@ def test_a_reference_document_gives_its_styles_and_is_given_those_that_it_lacks(
     theirs.styles["Heading 1"].font.size = Pt(31)
     theirs.sections[0].header.paragraphs[0].text = "Our letterhead"
     theirs.add_paragraph("Not for the report")
+    for holder, colour in ((theirs, "red"), (theirs.sections[0].header, "blue")):
+        Image.new("RGB", (9, 9), colour).save(tmp_path / f"{colour}.png")
+        holder.add_paragraph().add_run().add_picture(str(tmp_path / f"{colour}.png"))
     theirs.save(tmp_path / "reference.docx")
-    made = docx.Document(BytesIO(small(templates=tmp_path).files("docx")["report.docx"]))
+    content = BytesIO(small(templates=tmp_path, sections=[]).files("docx")["report.docx"])
+    made, archive = docx.Document(content), ZipFile(content)
+    parts = set(map(archive.read, archive.namelist()))
+    assert (tmp_path / "blue.png").read_bytes() in parts
+    assert (tmp_path / "red.png").read_bytes() not in parts
     assert made.styles["Heading 1"].font.size == Pt(31)
     assert made.sections[0].header.paragraphs[0].text == "Our letterhead"
     assert made.styles["Table Number"].paragraph_format.alignment.name == "RIGHT"
