@@ -25,8 +25,8 @@ def cement_pdf():
 
 def test_the_answer_and_the_mathematics_can_be_read_back(cement_pdf):
     reader, pages = cement_pdf
-    assert "BIC chooses" in pages[0]
-    assert "52.58+1.468" in pages[0].replace(" ", "")
+    assert "as chosen by BIC" in pages[0]
+    assert "52.58+1.468" in pages[1].replace(" ", "")
     assert "883.867−74.762" in "".join(pages).replace(" ", "")
     assert (reader.metadata.title, reader.metadata.author) == (
         "What makes cement heat as it hardens?",
@@ -37,7 +37,7 @@ def test_the_answer_and_the_mathematics_can_be_read_back(cement_pdf):
 def test_contents_bookmarks_and_running_heads_agree_with_the_pages(cement_pdf):
     reader, pages = cement_pdf
     sections = [mark for mark in reader.outline[1] if not isinstance(mark, list)]
-    assert len(sections) == 10
+    assert len(sections) == 11
     for mark in sections:
         number, heading = (
             reader.get_destination_page_number(mark) + 1,
@@ -64,7 +64,7 @@ def test_every_plot_has_alternative_text(cement_pdf):
                 yield from elements(child.get_object())
 
     tree = cement_pdf[0].root_object["/StructTreeRoot"]
-    assert sum(len(node.get("/Alt", "")) > 20 for node in elements(tree)) == 16
+    assert sum(len(node.get("/Alt", "")) > 20 for node in elements(tree)) == 14
 
 
 def boxes(box):

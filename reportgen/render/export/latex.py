@@ -62,7 +62,7 @@ class LatexWriter(Writer):
         return {f"{manuscript.stem}.tex": (text + "\n").encode(), **self.figures}
 
     def text(self, text: str) -> str:
-        """A very long word, such as a checksum, may break between its parts or every few letters."""
+        """A very long word may break between its parts, or else after every few letters."""
 
         def breakable(word: re.Match[str]) -> str:
             return "\0".join(re.findall(r".{0,15}?[_:/.](?![0-9])|.{1,16}", word[0]))

@@ -21,6 +21,9 @@ _PARTS = {
     "word/footer1.xml": "footer.xml",
     _LINKS: "relationships.xml",
 }
+_CONTENT_LINK = re.compile(
+    rb'<Relationship\s[^>]*(?:Target="[^"]*(?:media|embeddings)/|TargetMode="External")[^>]*/>'
+)
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
 
@@ -52,15 +55,16 @@ def reference_document(look: LookSettings) -> bytes:
 
 
 def _without_contents(parts: Mapping[str, bytes]) -> dict[str, bytes]:
-    """pandoc would copy the pictures of the reference's own text, which may be another's results."""
+    """pandoc would copy the pictures and links of its text, which may be another's results."""
     lists = (xml for name, xml in parts.items() if name.endswith(".rels") and name != _LINKS)
     wanted = b"".join(lists)
-    return {
+    kept = {
         name: content
         for name, content in parts.items()
         if not name.startswith(("word/media/", "word/embeddings/"))
         or name.removeprefix("word/").encode() in wanted
     }
+    return kept | {_LINKS: _CONTENT_LINK.sub(b"", kept[_LINKS])} if _LINKS in kept else kept
 
 
 def _completed(theirs: str, ours: str) -> str:
