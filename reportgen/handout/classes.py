@@ -16,6 +16,7 @@ from reportgen.config.handout import HandoutSettings
 from reportgen.config.handout_givens import FileGivens, SimulatedGivens
 from reportgen.config.look import LookSettings
 from reportgen.errors import ReportgenError
+from reportgen.files.archive import archive
 from reportgen.files.fingerprints import digest
 from reportgen.files.folder import OutputFolder
 from reportgen.handout import papers
@@ -166,7 +167,7 @@ class ClassRun:
         shared[RECORD] = self._record([made.record for made in done], datasets).json_bytes()
         shared[f"instructor/{ANSWERS}"] = answers_csv([r for m in done for r in m.papers.answers])
         if "qti" in self.formats:
-            shared[f"instructor/{QTI}"] = papers.archive(qti_files | qti.manifest(qti_files))
+            shared[f"instructor/{QTI}"] = archive(qti_files | qti.manifest(qti_files))
         if folder.is_edited(blank := f"instructor/{RESPONSES}"):
             log.info("%s has been filled in, so it is kept as it is.", folder.path / blank)
         elif done[0].record.answers:
@@ -185,7 +186,7 @@ class ClassRun:
         if handed := {
             name.removeprefix(own): files[name] for name in files if name.startswith(own)
         }:
-            files[f"archives/{student.folder}.zip"] = papers.archive(handed)
+            files[f"archives/{student.folder}.zip"] = archive(handed)
         if folder.is_edited(own + RESPONSES):
             files.pop(own + RESPONSES, None)
         folder.stage(key, files, fingerprint)

@@ -1,14 +1,13 @@
 """The files of one variant."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import astuple
-from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from reportgen.config.handout import HandoutSettings
 from reportgen.errors import ReportgenError
+from reportgen.files.archive import archive
 from reportgen.files.fingerprints import contents_digest, digest
 from reportgen.files.folder import OutputFolder
 from reportgen.handout.documents import Documents, answers_csv
@@ -136,13 +135,3 @@ def make_papers(
         qti.quiz_files(documents) if "qti" in formats else {},
         fingerprint,
     )
-
-
-def archive(files: Mapping[str, bytes]) -> bytes:
-    """A zip file with no dates in it, so that the same files give the same bytes."""
-    with ZipFile(content := BytesIO(), "w") as zipped:
-        for name in sorted(files):
-            entry = ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, 0o644 << 16
-            zipped.writestr(entry, files[name], ZIP_DEFLATED)
-    return content.getvalue()

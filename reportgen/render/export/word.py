@@ -7,12 +7,13 @@ from itertools import count
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
+from reportgen.files.archive import archive
 from reportgen.render.environment import render
 from reportgen.render.export.grids import PAGE_LETTERS, CellGrid, GridLine
 from reportgen.render.export.manuscript import Manuscript, classes, readable
 from reportgen.render.export.pandoc import convert, equation, raw
 from reportgen.render.export.word_formulas import unmasked, word_tex
-from reportgen.render.export.word_styles import reference_document, tint, zipped
+from reportgen.render.export.word_styles import reference_document, tint
 from reportgen.render.export.writer import Writer
 
 TEXT_TWIPS = 9600
@@ -38,14 +39,14 @@ class WordWriter(Writer):
         look, html = self.manuscript.look, self.inside(self.manuscript.root)
         files = self.figures | {"reference.docx": reference_document(look)}
         made = convert(html, "docx", "--reference-doc=reference.docx", files=files)
-        with ZipFile(BytesIO(made)) as archive:
-            parts = {name: archive.read(name) for name in archive.namelist()}
+        with ZipFile(BytesIO(made)) as package:
+            parts = {name: package.read(name) for name in package.namelist()}
         parts["word/document.xml"] = _mended(parts["word/document.xml"].decode()).encode()
         about = {"title": readable(self.manuscript.title), "author": readable(look.author or "")}
         parts["docProps/core.xml"] = render(
             "export/word/properties.xml", look, None, **about
         ).encode()
-        return {f"{self.manuscript.stem}.docx": zipped(parts)}
+        return {f"{self.manuscript.stem}.docx": archive(parts)}
 
     def formula(self, tex: str, display: bool) -> str:
         return equation(word_tex(tex, display), display) if tex else ""

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from io import BytesIO
 from xml.etree import ElementTree
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from zipfile import BadZipFile, ZipFile
 
 from reportgen.config.look import LookSettings
 from reportgen.errors import ReportgenError
+from reportgen.files.archive import archive
 from reportgen.render.environment import render
 
 REFERENCE = "reference.docx"
@@ -40,18 +40,18 @@ def reference_document(look: LookSettings) -> bytes:
         part: render(f"export/word/{name}", look, None, **colours) for part, name in _PARTS.items()
     }
     if not (look.templates and (path := look.templates / REFERENCE).exists()):
-        return zipped({part: xml.encode() for part, xml in ours.items()})
+        return archive({part: xml.encode() for part, xml in ours.items()})
     try:
-        with ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > LARGEST_REFERENCE:
+        with ZipFile(path) as theirs:
+            if sum(part.file_size for part in theirs.infolist()) > LARGEST_REFERENCE:
                 raise ReportgenError(f"{path} is too large for a reference document.")
-            parts = {name: archive.read(name) for name in archive.namelist()}
+            parts = {name: theirs.read(name) for name in theirs.namelist()}
         parts[_STYLES] = _completed(parts[_STYLES].decode("utf-8-sig"), ours[_STYLES]).encode()
     except (OSError, BadZipFile, KeyError, ValueError, ElementTree.ParseError) as error:
         raise ReportgenError(
             f"{path} is not a Word document that can be read.\nSave it again as a .docx file."
         ) from error
-    return zipped(_without_contents(parts))
+    return archive(_without_contents(parts))
 
 
 def _without_contents(parts: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -75,13 +75,3 @@ def _completed(theirs: str, ours: str) -> str:
     found = re.finditer(pattern, ours, re.DOTALL)
     lacking = (style[0] for style in found if not {style[1], style[2].lower()} & known)
     return theirs.replace("</w:styles>", "".join(lacking) + "</w:styles>")
-
-
-def zipped(parts: Mapping[str, bytes]) -> bytes:
-    """Make an archive that holds no date, and no trace of the system that made it."""
-    with ZipFile(out := BytesIO(), "w") as archive:
-        for name, content in parts.items():
-            entry = ZipInfo(name)
-            entry.create_system = 0
-            archive.writestr(entry, content, ZIP_STORED if name.endswith(".png") else ZIP_DEFLATED)
-    return out.getvalue()

@@ -28,7 +28,7 @@ class Run(NamedTuple):
     stretch: tuple[float, float] = (1, 1)
 
 
-class Bar(NamedTuple):
+class Stroke(NamedTuple):
     """A filled rectangle, by its lower left corner."""
 
     x: float
@@ -41,7 +41,7 @@ class Box(NamedTuple):
     width: float = 0
     height: float = 0
     depth: float = 0
-    marks: tuple[Run | Bar, ...] = ()
+    marks: tuple[Run | Stroke, ...] = ()
     kind: Kind = "ord"
     overhang: float = 0
     """How far the last glyph leans out to the right: TeX's italic correction."""
@@ -96,12 +96,12 @@ def letters(text: str, face: str, size: float, kind: Kind = "ord") -> Box:
 
 
 def rule(width: float, height: float) -> Box:
-    return Box(width, height, 0, (Bar(0, 0, width, height),))
+    return Box(width, height, 0, (Stroke(0, 0, width, height),))
 
 
 def place(parts: Iterable[tuple[float, float, Box]], width: float, kind: Kind = "ord") -> Box:
     """One box of several, each with its origin at (x, y). Their order is the reading order."""
-    marks: list[Run | Bar] = []
+    marks: list[Run | Stroke] = []
     height = depth = 0.0
     for x, y, box in parts:
         marks += [mark._replace(x=mark.x + x, y=mark.y + y) for mark in box.marks]

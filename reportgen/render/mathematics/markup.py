@@ -2,7 +2,7 @@
 
 from html import escape
 
-from reportgen.render.mathematics.boxes import Bar, Box, Run
+from reportgen.render.mathematics.boxes import Box, Run, Stroke
 from reportgen.render.mathematics.constructs import SIZES
 
 _SLACK = 0.035
@@ -24,7 +24,7 @@ def is_tall(box: Box) -> bool:
 
 def is_stacked(box: Box) -> bool:
     """Whether it must keep its exact width, even in a justified line."""
-    return is_tall(box) or any(isinstance(mark, Bar) for mark in box.marks)
+    return is_tall(box) or any(isinstance(mark, Stroke) for mark in box.marks)
 
 
 def spans(box: Box) -> str:
@@ -40,9 +40,9 @@ def spans(box: Box) -> str:
     return "".join(html)
 
 
-def _joined(box: Box) -> list[Run | Bar]:
+def _joined(box: Box) -> list[Run | Stroke]:
     """Join neighbours in one face into one run. A space is as wide in every face."""
-    marks: list[Run | Bar] = []
+    marks: list[Run | Stroke] = []
     for mark in box.marks:
         last = marks[-1] if marks else None
         if isinstance(mark, Run) and isinstance(last, Run) and _continues(last, mark):
@@ -75,7 +75,7 @@ def _run(run: Run, shift: float) -> str:
     return _span(classes, styles, text) if classes or styles else text
 
 
-def _bar(rule: Bar, shift: float) -> str:
+def _bar(rule: Stroke, shift: float) -> str:
     """Draw a rule as a border, which a browser never thins away or leaves out of a print."""
     if rule.width >= rule.height:
         shape = [f"width:{em(rule.width)}", f"border-top-width:{em(rule.height)}"]
