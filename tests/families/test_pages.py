@@ -116,3 +116,12 @@ def test_a_handout_fits_least_squares_to_any_response_and_says_so(tmp_path, capl
     (tmp_path / "h.toml").write_text(config.format('family = "binomial"'), encoding="utf-8")
     with pytest.raises(reportgen.ReportgenError, match="least squares"):
         reportgen.make_handout(tmp_path / "h.toml", tmp_path / "out", formats="html")
+
+
+def test_a_group_that_holds_only_two_of_a_columns_values_keeps_the_files_family(tmp_path):
+    frame = simulated("poisson", 80).assign(site=np.repeat(["north", "south"], 40))
+    frame.loc[40:, "y"] = 1 * (frame.y[40:] > 2)
+    frame.to_csv(tmp_path / "sites.csv", index=False)
+    arguments = ["batch", str(tmp_path / "sites.csv"), "-y", "y", "--by", "site", "-j1"]
+    CliRunner().invoke(main, [*arguments, "-f", "json", "--no-resample", "-o", str(tmp_path / "o")])
+    assert pd.read_csv(tmp_path / "o" / "summary.csv").family.tolist() == ["normal"] * 2

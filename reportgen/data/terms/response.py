@@ -145,7 +145,10 @@ def _is_yes_or_no(table: Table, response: Factor, values: dict[str, float | None
         return list(values.values()) == [0, 1]
     name = response.variables[0]
     timed = as_measured(table, name) is not None and not _is_labelled(table, name)
-    numbers = as_numbers(values)
+    numbers, reading = as_numbers(values), table.readings.get(name)
+    # A batch's group may hold only two values of a column that has more in the whole file.
+    if reading and reading.span and not reading.value_labels and list(reading.span) != numbers:
+        return False
     return not timed and (len(numbers) < 2 or sorted(numbers) in _USUAL_CODES)
 
 
