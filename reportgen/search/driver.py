@@ -71,8 +71,11 @@ def search(
         known.extend(table.fits())
         find_winners(True, PRESS_SHARE)
         table.update_from_fits(known, meter)
+        sizes_are_ranks = obs.full.p - obs.intercept == len(obs.names) == sum(obs.widths)
         for goal, part in goals.values():
             goal.try_fits(known, Meter(EXCHANGE_SHARE * budget, part.spend))
+            if sizes_are_ranks and not goal.criterion.needs_rows:
+                goal.adopt_floors(table)
         winners = {key: goals[key][0].result(goals[key][1]) for key in criteria}
         subsets = table.result(meter)
     return SearchResult(subsets, winners, isinstance(method, Exhaustive), meter.spent)

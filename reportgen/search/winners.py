@@ -8,7 +8,7 @@ from math import exp, inf
 import numpy as np
 
 from reportgen.search.budget import Meter, fit_work, press_work
-from reportgen.search.goals import Goal, ScoredSubset
+from reportgen.search.goals import Goal, ScoredSubset, SizeGoal
 from reportgen.search.results import Winner
 from reportgen.search.sources import Searchable, geometry
 from reportgen.stats.basis import Array
@@ -60,6 +60,14 @@ class CriterionGoal(Goal):
             for fit in sorted(fits, key=lambda fit: fit.deviance / fit.df_res**2):
                 if meter.left > 0 or not self.criterion.needs_rows:
                     self.update_from_fits([fit], meter)
+
+    def adopt_floors(self, table: SizeGoal) -> None:
+        """Where each size is a rank, what is proven for the sizes holds for the criterion too.
+
+        The table's fits must have been tried.
+        """
+        unproven = np.isin(np.arange(len(self.floors)), table.open_bins())
+        self.floors = np.maximum(self.floors, np.where(unproven, table.floors, inf))
 
     def result(self, meter: Meter) -> Winner | Undefined:
         obs, value = self.obs, self.criterion.value

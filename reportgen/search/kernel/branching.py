@@ -1,28 +1,40 @@
-"""A node branches on a term that would cost much to drop, so that one child is soon pruned."""
+"""A node branches on a term that would cost much to drop, so that one child is soon pruned.
+
+Among collinear terms that cost misleads: each looks cheap to drop while the others can stand in for
+it. So a term's stake is the geometric mean of two costs of zeroing its coefficient in the
+relaxation: β²/H if the other terms are refitted, and β²G if they are not. Its score adds the
+geometric mean of that stake and its gain when added to F. It also favours a term whose H is far
+below 1, since that is where the perspective bound gives away the most.
+"""
 
 from math import sqrt
 
 from reportgen.search.kernel.jit import compiled, inlined
 from reportgen.search.kernel.perspective import COEFFICIENT
 from reportgen.search.kernel.prune import GAINS, fixed_bin
-from reportgen.search.kernel.records import DUAL, Flags, Stack, SubsetProblem
+from reportgen.search.kernel.records import DUAL, PRIMAL, Flags, Stack, SubsetProblem
 from reportgen.stats.basis import Array, Indices
 
-FORWARD_WEIGHT = 0.2
-"""A term's gain when added has this weight, beside its cost when dropped."""
+FORWARD_WEIGHT = 4.0
+LOOSENESS_WEIGHT = 10.0
 
 
 @inlined
 def choose_branch(problem: SubsetProblem, stack: Stack, level: int, rows: Array) -> int:
     """Return a place among the free terms. `rows` is as the node's bounds left it."""
     params, node, edges = problem.params[0], stack.nodes[level], stack.edges[level]
-    dual, chosen, best = stack.tableau[level, DUAL], 0, 0.0
+    primal, dual = stack.tableau[level, PRIMAL], stack.tableau[level, DUAL]
+    chosen, best = 0, 0.0
     gain_alone = node.collinear or node.high <= fixed_bin(params, node) + 2
     for place in range(node.terms):
         start, stop = edges[place], edges[place + 1]
-        score = FORWARD_WEIGHT * rows[GAINS, place]
-        for j in range(start, start if gain_alone else stop):
-            score += rows[COEFFICIENT, j] ** 2 / dual[j + 1, j]
+        score, stake, looseness = rows[GAINS, place], 0.0, 0.0
+        if not gain_alone:
+            for j in range(start, stop):
+                stake += rows[COEFFICIENT, j] ** 2 * sqrt(primal[j + 1, j] / dual[j + 1, j])
+                looseness = max(looseness, 1 - dual[j + 1, j])
+            score = stake + FORWARD_WEIGHT * sqrt(stake * score)
+            score += LOOSENESS_WEIGHT * node.price * looseness
         if stop > start + 1:  # Settling a wide term also makes the nodes below cheaper.
             score *= sqrt(stop - start)
         if score > best:

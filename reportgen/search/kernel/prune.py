@@ -27,6 +27,9 @@ GAINS, SPARE = 4, 5
 STEPS = 2
 FIRST_STEPS = 8
 
+AIM = 0.2
+"""The perspective bound is made tightest this far up a node's range of bins."""
+
 
 @inlined
 def fixed_bin(params: Record, node: Record) -> int:
@@ -75,7 +78,7 @@ def apply_bounds(params: Record, stack: Stack, level: int, pool: Pool, scratch: 
 def _apply_perspective(
     params: Record, stack: Stack, level: int, cutoffs: Array, rows: Array
 ) -> float:
-    """Aim the bound at the middle of the range. It holds for all of it. Returns the work."""
+    """Aim the bound at one bin. It holds for the whole range. Returns the work."""
     node, edges, z = stack.nodes[level], stack.edges[level], stack.multipliers[level]
     m, work = node.columns, 0.0
     lay_out_shares(node, edges, params.by_size, rows)
@@ -84,7 +87,8 @@ def _apply_perspective(
             work += 60 + m * (1 + m / 16) + (m - node.terms) * 4
             bound(node, edges, stack.tableau[level, DUAL], z, rows)
         if narrow(params, node, cutoffs, node.ss_all, node.floor):
-            improve(node, (node.low + node.high) / 2 - fixed_bin(params, node), z, rows)
+            aim = node.low + AIM * (node.high - node.low)
+            improve(node, aim - fixed_bin(params, node), z, rows)
     return work
 
 

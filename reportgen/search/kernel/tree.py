@@ -104,6 +104,7 @@ def _descend(
             span.work[0] += _drop_branch(problem, stack, level, scratch)
             continue
         node.branch = choose_branch(problem, stack, level, scratch.rows)
+        span.work[0] += 6 * node.columns
         needs_qr = node.collinear or node.ss_fixed < REBUILD_SHARE * node.ss_built
         if needs_qr or level + 1 == len(stack.nodes) or span.work[0] > allowance or pool.full[0]:
             return level + 1
