@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.search.budget import Meter, press_work, rows_work
+from reportgen.search.budget import Meter, fit_work, press_work, rows_work
 from reportgen.search.engine import Engine, Mapper
 from reportgen.search.goals import SizeGoal, is_allowed
+from reportgen.search.greedy import nested_subsets
 from reportgen.search.proofs import prove_sizes, prove_winner
 from reportgen.search.rows import press_rows
 from reportgen.search.winners import CriterionGoal, PressGoal
 from reportgen.search.workspace import by_size, problem_for, with_rows
+from reportgen.stats.basis import MANY_COLUMNS
 from reportgen.stats.fit import Fit, Subset, Undefined, minus, plus
 from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
@@ -30,6 +32,9 @@ class BranchAndBound:
     def by_size(self, goal: SizeGoal, known: Sequence[Fit], meter: Meter) -> None:
         engine = Engine(by_size(self.engine.problem), self.parallel_map)
         goal.update_from_fits(known, meter)
+        if self.obs.r.shape[1] > MANY_COLUMNS:
+            meter.spend(2 * fit_work(self.obs, self.obs.full.subset))
+            goal.update(nested_subsets(self.obs, self.space), meter)
         prove_sizes(engine, goal, meter, lambda part: _polish_sizes(engine, goal, part))
 
     def by_criterion(self, goal: CriterionGoal, known: Sequence[Fit], meter: Meter) -> None:

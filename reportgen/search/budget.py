@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from reportgen.search.rows import PressRows
 from reportgen.search.sources import Searchable
-from reportgen.stats.basis import Array
+from reportgen.stats.basis import MANY_COLUMNS, Array
 from reportgen.stats.fit import Subset
 from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.observations import Observations
@@ -41,6 +41,8 @@ def fit_work(obs: Searchable, subset: Subset) -> float:
     if isinstance(obs, GlmSource):  # It has kept the fits that the search made.
         return 0.0
     columns = sum(obs.widths[term] for term in subset)
+    if columns >= MANY_COLUMNS and obs.is_well_conditioned:
+        return (len(obs.r) ** 2 + columns * columns * (6 + columns / 90)) * NANOSECOND
     return (40_000 + len(obs.r) * columns * (10 + columns / 6)) * NANOSECOND
 
 
@@ -51,7 +53,8 @@ def additions_work(obs: Observations, subset: Subset) -> float:
 
 def press_work(obs: Observations, subset: Subset) -> float:
     columns = sum(obs.widths[term] for term in subset)
-    per_row = 10 + columns * (2 + columns / 25)
+    sparse = columns >= MANY_COLUMNS and obs.sparse
+    per_row = 10 + columns * (6 if sparse else 2 + columns / 25)
     return 2 * fit_work(obs, subset) + obs.n * per_row * NANOSECOND
 
 

@@ -10,6 +10,7 @@ from reportgen.progress import progress
 from reportgen.search.budget import Meter
 from reportgen.search.exhaustive import MOST_TERMS, Exhaustive
 from reportgen.search.goals import SizeGoal, is_allowed
+from reportgen.search.one_by_one import OneByOne, suits
 from reportgen.search.results import SearchResult, Subsets, Winner
 from reportgen.search.sources import Searchable
 from reportgen.search.winners import CriterionGoal, LikelihoodGoal, PressGoal
@@ -78,7 +79,7 @@ def search(
                 goal.adopt_floors(table)
         winners = {key: goals[key][0].result(goals[key][1]) for key in criteria}
         subsets = table.result(meter)
-    return SearchResult(subsets, winners, isinstance(method, Exhaustive), meter.spent)
+    return SearchResult(subsets, winners, isinstance(method, Exhaustive | OneByOne), meter.spent)
 
 
 def winner(
@@ -115,6 +116,9 @@ def _method(obs: Searchable, space: Space, threads: int | None = None) -> Iterat
         from reportgen.search.glm.method import GlmSearch
 
         yield GlmSearch(obs, space)
+        return
+    if suits(obs, space):
+        yield OneByOne(obs, space)
         return
     if len(obs.names) - len(space.forced) <= MOST_TERMS:
         yield Exhaustive(obs, space)

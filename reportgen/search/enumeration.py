@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.stats.basis import RANK_TOLERANCE, Array, Indices
+from reportgen.stats.basis import MANY_COLUMNS, RANK_TOLERANCE, Array, Indices, basis
 from reportgen.stats.fit import Subset
 from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
@@ -126,8 +126,14 @@ def _product(left: Array, right: Array) -> Array:
 
 
 def _orthonormalise(block: Array) -> tuple[Array, Array]:
-    """Run Gram–Schmidt twice on each stack of row vectors, so that q == normaliser @ block."""
+    """Make each stack of row vectors orthonormal, in order, so that q == normaliser @ block."""
     count, width, _ = block.shape
+    if width >= MANY_COLUMNS:
+        q, normaliser = np.zeros(block.shape), np.zeros((count, width, width))
+        for model, each in enumerate(basis(vectors.T) for vectors in block):
+            q[model, each.kept] = each.q.T
+            normaliser[model][np.ix_(each.kept, each.kept)] = each.inverse.T
+        return q, normaliser
     q, normaliser = block.copy(), np.tile(np.eye(width), (count, 1, 1))
     for j in range(width):
         for _ in range(2 if j else 0):

@@ -14,7 +14,7 @@ import numpy as np
 
 from reportgen.search.budget import Meter, fit_work
 from reportgen.search.results import SizeResult, Subsets
-from reportgen.search.sources import Searchable, geometry, root_of_unit
+from reportgen.search.sources import Searchable, geometry, has_full_rank, root_of_unit
 from reportgen.stats.basis import Array
 from reportgen.stats.fit import Fit, Subset
 from reportgen.stats.glm.newton import Flags
@@ -23,6 +23,7 @@ from reportgen.stats.space import Space
 from reportgen.stats.ties import TIE, ranked
 
 SUBSET = attrgetter("subset")
+REFIT_WORK = 2.0
 
 
 class ScoredSubset(NamedTuple):
@@ -118,12 +119,18 @@ class SizeGoal(Goal):
     def result(self, meter: Meter) -> Subsets:
         sizes, unproven = [], self.open_bins()
         for size, best in sorted(self.best.items()):
-            meter.spend(len(best) * fit_work(self.obs, best[0].subset))
-            refits = [self.obs.fit(found.subset) for found in best]
+            refits = [self._refit(found, meter) for found in best]
             fits = ranked(refits, lambda f, scale: f.deviance * scale, SUBSET, self.keep)
             floor = min(self.unscaled(float(self.floors[size])), fits[0].deviance)
             sizes.append(SizeResult(tuple(fits), size not in unproven, floor))
         return Subsets(tuple(sizes))
+
+    def _refit(self, found: ScoredSubset, meter: Meter) -> Fit:
+        """Fit the subset as a report does. A large one keeps its value, which is as accurate."""
+        if (work := fit_work(self.obs, found.subset)) > REFIT_WORK:
+            return self.obs.as_fit(found.subset, found.rank, found.value)
+        meter.spend(work)
+        return self.obs.fit(found.subset)
 
 
 def is_allowed(obs: Searchable, space: Space, subset: Subset) -> bool:
@@ -131,7 +138,7 @@ def is_allowed(obs: Searchable, space: Space, subset: Subset) -> bool:
     required = set(space.forced).union(*(space.parents[term] for term in subset))
     if len(subset) > space.max_size or not required.issubset(subset):
         return False
-    if isinstance(obs, GlmSource) and not obs.design.collinear:
+    if has_full_rank(obs):
         return obs.intercept + sum(obs.widths[term] for term in subset) <= space.max_p
     obs = geometry(obs)
     p = obs.fit(subset).p

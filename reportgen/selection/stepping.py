@@ -11,7 +11,8 @@ from reportgen.stats.fit import Fit, NestedTest, Source, Undefined, Value
 from reportgen.stats.space import Space
 from reportgen.stats.ties import Side, precedence, tied
 
-KEPT = 100
+KEPT, FEWER_KEPT, VERY_MANY = 100, 20, 300
+"""A step keeps so many of its candidates, and fewer if it has very many."""
 
 Outcome = Literal["made", "refused", "over_cap", "cycle"]
 """`over_cap` is a removal that only the cap on size forces; `cycle` leads to an earlier model."""
@@ -95,17 +96,22 @@ class _Walk:
         self.visited = {start.subset}
         self.stop: Stop = "none_left"
 
-    def add(self) -> bool:
+    def add(self, keep_all: bool = False) -> bool:
         """Try an entry, and say whether it was made."""
         subset = self.current.subset
-        terms = self.space.addable(subset)
+        everyone = self.space.addable(subset)
+        terms = everyone if keep_all else self._shortlist(everyone)
         fits = self.source.additions(subset, terms) if terms else []
         gaining = [(t, fit) for t, fit in zip(terms, fits, strict=True) if fit.p > self.current.p]
         allowed = [(term, fit) for term, fit in gaining if fit.p <= self.space.max_p]
+        passed_over = len(everyone) - len(terms)
         if self.current.deviance == 0:
             self.stop = "exact"
         elif allowed:
-            return self._decide("add", allowed)
+            if (made := self._decide("add", allowed, passed_over)) or not passed_over:
+                return made
+            self.steps.pop()
+            return self.add(keep_all=True)
         else:
             at_cap = self.space.max_size <= len(subset) < len(self.source.names)
             self.stop = "cap" if gaining or at_cap else "none_left"
@@ -117,20 +123,29 @@ class _Walk:
         if not terms:
             self.stop = "none_left"
             return False
-        fits = self.source.removals(self.current.subset, terms)
-        return self._decide("remove", list(zip(terms, fits, strict=True)))
+        likely = self._shortlist(terms)
+        fits = self.source.removals(self.current.subset, likely)
+        return self._decide(
+            "remove", list(zip(likely, fits, strict=True)), len(terms) - len(likely)
+        )
 
     def path(self) -> Path:
         return Path(self.rule, self.start, tuple(self.steps), self.current, self.stop)
 
-    def _decide(self, action: Action, options: list[tuple[int, Fit]]) -> bool:
+    def _shortlist(self, terms: list[int]) -> list[int]:
+        """Among many candidates, only those that the step may keep need a fit and a test."""
+        if len(terms) <= KEPT or (self.criterion and self.criterion.needs_rows):
+            return terms
+        return self.source.shortlist(self.current.subset, terms, _kept(len(terms)))
+
+    def _decide(self, action: Action, options: list[tuple[int, Fit]], passed_over: int) -> bool:
         candidates, ties = self._rank(action, [self._candidate(action, *o) for o in options])
         best = candidates[0]
         bar = None if self.criterion else self.rule.bar(best.test, action, self.source)
         value, outcome = self._value(self.current), self._outcome(action, best)
-        kept = candidates if (action, outcome) == ("add", "refused") else candidates[:KEPT]
+        tried = len(candidates) + passed_over
+        kept = candidates if (action, outcome) == ("add", "refused") else candidates[: _kept(tried)]
         evidence = self.rule.evidence(best.test, action, self.source)
-        tried = len(candidates)
         step = Step(action, self.current, value, kept, tried, ties, bar, evidence, outcome)
         self.steps.append(step)
         if step.made:
@@ -175,6 +190,10 @@ class _Walk:
             return "cycle" if best.after.subset in self.visited else "made"
         too_large = self.current.size > self.space.max_size or self.current.p > self.space.max_p
         return "over_cap" if action == "remove" and too_large else "refused"
+
+
+def _kept(tried: int) -> int:
+    return KEPT if tried <= VERY_MANY else FEWER_KEPT
 
 
 def forward(source: Source, space: Space, rule: Rule) -> Path | Undefined:

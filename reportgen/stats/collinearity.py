@@ -5,7 +5,7 @@ from math import exp
 
 import numpy as np
 
-from reportgen.stats.basis import Array, basis
+from reportgen.stats.basis import Array
 from reportgen.stats.fit import Subset, Undefined, Value
 from reportgen.stats.observations import Observations
 from reportgen.stats.standardise import triangular
@@ -33,9 +33,8 @@ class Dependency:
 
 
 def inflations(source: Observations, subset: Subset) -> tuple[Inflation, ...]:
-    _, triangle, kept = source.basis(subset)
-    owner = source.owners(subset)[kept]
-    inverse = np.linalg.inv(triangle)
+    model = source.basis(subset)
+    owner, triangle, inverse = source.owners(subset)[model.kept], model.r, model.inverse
 
     def log_volume(vectors: Array) -> float:
         return 2 * float(np.log(np.abs(triangular(vectors).diagonal())).sum())
@@ -53,6 +52,8 @@ def inflations(source: Observations, subset: Subset) -> tuple[Inflation, ...]:
 def dependencies(source: Observations) -> tuple[Dependency, ...]:
     """Find the data's own dependencies, and not those that too few rows would force on any."""
     everything = source.full.subset
+    if source.full.p - source.intercept == source.starts[-1]:
+        return ()
     q, triangle, kept = source.basis(everything)
     owner = source.owners(everything)
     searched = kept[-1] if source.full.df_res < 1 else len(owner)
@@ -83,8 +84,8 @@ def correlations(source: Observations, terms: Subset) -> Array:
 
 
 def _span(source: Observations, subset: Subset) -> Array:
-    q, triangle, _ = basis(source.r[:, source.columns(subset)])
-    return q * np.sign(triangle.diagonal())
+    model = source.basis(subset)
+    return model.q * np.sign(model.r.diagonal())
 
 
 def _cosine(a: Array, b: Array) -> float:

@@ -157,6 +157,13 @@ class Source(ABC):
         """Give the share explained by the fit, or by predictions from it with this deviance."""
         return 1 - (fit.deviance if deviance is None else deviance) / self.null.deviance
 
+    def shortlist(self, subset: Subset, terms: Sequence[int], count: int) -> list[int]:
+        """Leave out terms that a test or a penalty cannot rank among the best `count` moves.
+
+        Either all of `terms` are in the subset and would leave it, or all would enter.
+        """
+        return list(terms)
+
     def press(self, subset: Subset) -> Value:
         """Sum each row's deviance under the fit to all the other rows."""
         return Undefined("no_observations")

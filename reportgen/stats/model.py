@@ -112,10 +112,9 @@ def fit_equation(regression: Regression, fit: Fit) -> Equation:
     Refinement recovers the digits that centring and ill conditioning cost.
     """
     source = regression.source
-    _, triangle, kept = source.basis(fit.subset)
-    columns = source.columns(fit.subset)[kept]
+    basis = source.basis(fit.subset)
+    columns, inverse = source.columns(fit.subset)[basis.kept], basis.inverse
     centre, scale = source.data.centre[columns], source.data.scale[columns]
-    inverse = np.asarray(np.linalg.inv(triangle), dtype=np.float64)
     slopes = (source.slopes(fit.subset)[columns] * source.y_scale / scale).astype(np.longdouble)
     constant = source.data.centre[-1] - centre @ slopes
     if source.n * len(columns) <= REFINE_UP_TO_CELLS:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.basis import RANK_TOLERANCE, Array, basis, residual
+from reportgen.stats.basis import MANY_COLUMNS, RANK_TOLERANCE, Array, basis, cholesky, residual
 
 STORED_PRECISION = 1e-14
 """A spreadsheet saves 15 digits, so its numbers have less relative error than this."""
@@ -51,11 +51,17 @@ def standardise(x: Array, y: Array, weights: Array | None, intercept: bool) -> S
 
 def triangular(rows: Array) -> Array:
     """The R of a QR decomposition, by blocks that fit in the cache."""
+    if len(rows) > rows.shape[1] >= MANY_COLUMNS and (r := cholesky(rows.T @ rows)) is not None:
+        return r
+    return _by_blocks(rows)
+
+
+def _by_blocks(rows: Array) -> Array:
     step = max(BLOCK_ROWS, 8 * rows.shape[1])
     if len(rows) <= step:
         return np.asarray(np.linalg.qr(rows, mode="r"))
-    return triangular(
-        np.vstack([triangular(rows[i : i + step]) for i in range(0, len(rows), step)])
+    return _by_blocks(
+        np.vstack([_by_blocks(rows[i : i + step]) for i in range(0, len(rows), step)])
     )
 
 

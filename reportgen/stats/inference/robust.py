@@ -63,7 +63,7 @@ class RobustFit:
         source = evidence.source
         self.evidence, self.subset, self.fit = evidence, subset, source.fit(subset)
         self.q = source.coordinates(subset)
-        self.effects = source.basis(subset).q.T @ source.r[:, -1]
+        self.effects = source.basis(subset).effects(source.r[:, -1])
         e = source.data.rows[:, -1] - self.q @ self.effects
         self.variance = self.fit.ss_res / source.y_scale / source.y_scale / max(self.fit.df_res, 1)
         self.deleted, self.lone = _deleted(evidence, self.q, e)
@@ -125,7 +125,7 @@ class RobustFit:
     def _sandwich(self, span: Array) -> tuple[float, float, float]:
         """What the extra sum of squares would average by chance, with Satterthwaite's degrees of
         freedom for it and for that estimate."""
-        along = self.q @ span
+        along = self.q if span.shape[1] == len(span) else self.q @ span
         scores = self.evidence.sums(along * self.deleted[:, None])
         covariance = scores.T @ scores
         total = float(np.trace(covariance))
