@@ -190,7 +190,7 @@ if (location.protocol === "about:") {
 }
 
 const toTop = document.querySelector(".to-top");
-const showToTop = () => (toTop.hidden = scrollY < innerHeight);
+const showToTop = () => toTop?.toggleAttribute("hidden", scrollY < innerHeight);
 addEventListener("scroll", showToTop, { passive: true });
 showToTop();
 

@@ -257,7 +257,7 @@ def _writing(path: Path) -> Iterator[None]:
     except PermissionError as error:
         raise ReportgenError(
             f"Cannot write {path}: {error.strerror or error}.\n"
-            "Close any program that has it open, or choose another place with -o."
+            "Choose another place with -o, or close any program that has it open."
         ) from error
     except OSError as error:
         raise ReportgenError(f"Cannot write {path}: {error.strerror or error}.") from error
