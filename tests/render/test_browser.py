@@ -49,9 +49,11 @@ def test_tables_sort_by_number_in_both_directions(browser, address):
     page.goto(address)
     table = page.locator("#subsets table").first
 
+    column = table.locator("th").all_inner_texts().index("AIC")
+
     def aic_after_a_click():
-        table.locator("th").nth(6).click()
-        cells = table.locator("tbody td:nth-child(7)").all_inner_texts()
+        table.locator("th").nth(column).click()
+        cells = table.locator(f"tbody td:nth-child({column + 1})").all_inner_texts()
         return [float(cell.replace("−", "-")) for cell in cells]
 
     rising = aic_after_a_click()
