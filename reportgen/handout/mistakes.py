@@ -147,6 +147,9 @@ def _analysis(posed: Study, working: Working) -> Foreseen:
     found = _of_selection(selection, models)
     for procedure, fit in stepped.items():
         found.slips[procedure].insert(0, Slip("step", fit.terms))
+        # Left to itself, step() goes backward, whichever procedure was meant.
+        if stepped["backward"].terms not in {pick.terms for pick in selection.picks.values()}:
+            found.slips[procedure].append(Slip("step", stepped["backward"].terms))
     found.slips["bic_model"][1:1] = [Slip("step_for_subsets", fit.terms) for fit in by_bic]
     found.slips["r2_pred"] = [
         Slip("r2_for_predicted", source.r2(chosen)),

@@ -146,7 +146,8 @@ def _unread(results: Sequence[StudentResult], submissions: Submissions) -> Itera
         for key, judged in result.judgements.items():
             if judged.verdict in ("unreadable", "ambiguous"):
                 where = submissions.by_id[id_].where
-                yield Query(judged.verdict, where, id_, key, judged.typed, judged.expected.text)
+                right = getattr(judged.expected, "value", judged.expected.text)
+                yield Query(judged.verdict, where, id_, key, judged.typed, right)
 
 
 def _check_nothing_is_lost(

@@ -40,7 +40,7 @@ class Query:
     id: str = ""
     key: str = ""
     typed: str = ""
-    expected: str = ""
+    expected: str | float = ""
 
 
 @dataclass(frozen=True)

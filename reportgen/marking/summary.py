@@ -55,6 +55,18 @@ class ClassSummary:
     mistakes: list[MistakeTally]
     by_hand: list[PartTally]
 
+    @property
+    def hardest(self) -> AnswerTally | None:
+        """The answer that fewest got right, unless several share that place."""
+        counts = [tally.right for tally in self.answers]
+        return self.answers[0] if counts[1:] and counts[0] < counts[1] else None
+
+    @property
+    def commonest(self) -> MistakeTally | None:
+        """The mistake that most students made, if they were several and it has no equal."""
+        first, second, *_ = (*(tally.students for tally in self.mistakes), 1, 1)
+        return self.mistakes[0] if first > second else None
+
 
 def summarise(
     results: Sequence[StudentResult],

@@ -95,6 +95,11 @@ def test_commands_that_mathjax_lacks_are_respelt(tex):
     assert re.search("dcases|[a-z]{2,}", tex.replace("begin", ""))[0] not in for_mathjax(tex, False)
 
 
+def test_every_brace_of_a_formula_has_its_partner():
+    tex = for_mathjax(r"\left\{ x \right. \text{\{}", False)
+    assert (tex.count("{"), tex.count("lbrace")) == (tex.count("}"), 2)
+
+
 def test_awkward_names_give_well_formed_xml_and_plain_latex(tmp_path):
     config = tmp_path / "h.toml"
     givens = (
@@ -125,7 +130,7 @@ def test_a_variant_is_one_canvas_quiz_with_its_own_data_and_answers(tmp_path):
     quizzes = manifest.findall(".//{*}resource[@type='imsqti_xmlv1p2']/{*}file")
     for student, quiz in zip("12", quizzes, strict=True):
         made, text = documents(HOMEWORK, student), files[quiz.get("href")]
-        linked = set(re.findall(r'FILEBASE\$/([^"]*)', text.decode()))
+        linked = set(re.findall(r'(?:href|src)="([^"]*)', text.decode()))
         assert [files[name] for name in linked if name.endswith(".csv")] == [
             made.data_files["data.csv"]
         ]

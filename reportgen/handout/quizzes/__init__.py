@@ -17,7 +17,10 @@ from reportgen.render.semantic import Attachments, finish
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _CELL = re.compile(r'<(t[dh])\b([^>]*?)(?: style="[^"]*")?>')
-_SIGNS = {"\\": r"\backslash", "^": r"\hat{}", "~": r"\sim"} | {s: f"\\{s}" for s in "_$%&#{}"}
+_SIGNS = {"\\": r"\backslash", "^": r"\hat{}", "~": r"\sim"} | {s: f"\\{s}" for s in "_$%&#"}
+_SIGNS |= {"{": r"\lbrace ", "}": r"\rbrace "}
+_BRACES = {r"\{": r"\lbrace ", r"\}": r"\rbrace "}
+"""After a brace that has no partner, Moodle shows tags as text."""
 
 
 class QuizPart(NamedTuple):
@@ -67,7 +70,7 @@ def for_mathjax(latex: str, display: bool) -> str:
     def words(text: str) -> str:
         return "".join(rf"}}{{{_SIGNS[sign]}}}\text{{" if sign in _SIGNS else sign for sign in text)
 
-    latex = escape(standard(latex, words), quote=False)
+    latex = escape(standard(latex, words, lambda sign: _BRACES.get(sign, sign)), quote=False)
     return rf"\[{latex}\]" if display else rf"\({latex}\)"
 
 

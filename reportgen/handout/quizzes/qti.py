@@ -35,7 +35,7 @@ def quiz_files(documents: Documents) -> dict[str, bytes]:
 
     def attach(name: str, content: bytes) -> str:
         files[f"{quiz}/{name}"] = content
-        return f"$IMS-CC-FILEBASE$/{quiz}/{name}"
+        return f"{quiz}/{name}"
 
     def worded(template: str, **pieces: object) -> str:
         return render(f"handout/quiz/{template}.html", settings, None, student=student, **pieces)
