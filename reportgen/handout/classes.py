@@ -311,7 +311,8 @@ def _make(settings: HandoutSettings, formats: Collection[str], source: str, job:
     documents = Documents(make_variant(settings, job.student, job.before))
     papers.warn_of_flaws(documents)
     made = _Made(papers.make_papers(documents, formats, source, job.current), *_recorded(documents))
-    # A laid-out page is one large cycle, which Python alone would keep for many students.
+    # Pages and plots are large cycles, which Python alone would keep for many students.
+    del documents
     gc.collect(1)
     return made
 

@@ -72,6 +72,14 @@ class Data:
             self.regression.x, self.regression.y, None, np.arange(1, self.source.n + 1), None
         )
 
+    def baseline(self, factor: str) -> str:
+        """Give the level that a factor's coefficients are measured from."""
+        if self.design:
+            return next(
+                iter(next(v.levels or () for v in self.design.variables if v.name == factor))
+            )
+        return min(self.cells[factor], key=str.casefold)
+
     @cached_property
     def csv(self) -> bytes:
         """Numbers keep their trailing zeros. R would take a byte-order mark for part of a name."""

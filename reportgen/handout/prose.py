@@ -29,6 +29,7 @@ MOST_VALUES = 2000
 _SLOT = re.compile(f"{OPEN}([0-9]+){CLOSE}")
 """A value's place while the Markdown is parsed, so that a name like a_b or <b> stays text."""
 _LONE_SLOT = re.compile(f"<p>{_SLOT.pattern}</p>")
+_ONLY_IMAGES = re.compile(r"<p>((?:<img [^>]*>\s*)+)</p>")
 _BLOCK = re.compile(r"\s*</?(ol|ul|li|pre|div|figure)\b")
 
 
@@ -72,7 +73,8 @@ class Prose:
         ).markdown(text)
         parse = _parser().renderInline if inline else _parser().render
         html = parse(source.strip(), {"picture": self._picture})
-        return Markup(with_values(_LONE_SLOT.sub(unwrapped, html)))
+        html = with_values(_LONE_SLOT.sub(unwrapped, html))
+        return Markup(_ONLY_IMAGES.sub(r"<figure>\1</figure>", html))
 
     def number(self, expression: str) -> float:
         return _number(evaluate(expression, self.values))

@@ -191,11 +191,13 @@ def _student_rows(table: TextTable, system: str) -> list[FileRow]:
         log.warning("%s: this note below the last student was skipped.", table.where(rows.pop()))
     if not system.startswith("canvas"):
         return rows
-    ids = [table.header.index(name) for name in table.header if fold(name) in ("id", "sisuserid")]
+    titles = list(map(fold, table.header))
 
     def is_student(row: FileRow) -> bool:
-        is_trial = row.cells[0] == "Student, Test" and (len(ids) == 1 or not row.cells[ids[-1]])
-        is_heading = row.cells[0] in ("", "Points Possible") and not row.cells[ids[0]]
+        cells = dict(zip(titles, row.cells, strict=False))
+        name = cells.get("student") or f"{cells.get('lastname', '')}, {cells.get('firstname', '')}"
+        is_trial = name == "Student, Test" and not cells.get("sisuserid")
+        is_heading = name.strip(", ") in ("", "Points Possible") and not cells["id"]
         return not (is_trial or is_heading)
 
     return list(filter(is_student, rows))

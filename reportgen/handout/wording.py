@@ -209,6 +209,7 @@ def _render(side: str, variant: Variant, problem: Problem, **context: object) ->
     shared = {"lossless": lossless, "listed_fits": listed_fits, "parts": list(problem.marks)}
     shared |= {"posed": problem.posed, "rule": variant.settings.stepping_rule, "file": file}
     shared |= {"verdicts": VERDICTS, "number": problem.number, "side": side}
+    shared["has_own_parts"] = any(each.part for each in variant.settings.problem)
     kind = problem.settings.type
     render("handout/problem.html", variant.settings, None, kind=kind, **shared, **context)
 

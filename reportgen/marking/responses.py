@@ -151,11 +151,21 @@ def _read(path: Path, keys: Sequence[str], id_columns: Sequence[str]) -> Iterato
         raise ReportgenError(
             f"{table.name} has {fault}.\nName the one that holds the ids with --id-column."
         )
+    # Blank answers at the end of a row can hide that an unquoted comma has shifted it.
+    widths = Counter(len(row.cells) for row in table.rows)
+    usual = max(
+        len(table.header),
+        *(width for width, rows in widths.items() if rows > len(table.rows) / 2 > 1),
+        0,
+    )
     for row in table.rows:
         if row.cells[: len(table.header)] != table.header:
             cells = {key: row.cells[at] for key, at in columns.items()}
             yield Response(
-                table.where(row), row.cells[folded.index(name)], cells, table.overflows(row)
+                table.where(row),
+                row.cells[folded.index(name)],
+                cells,
+                table.overflows(row) or len(row.cells) > usual,
             )
 
 

@@ -1,5 +1,7 @@
 """Rosters as gradebooks export them, and as people type them."""
 
+from io import StringIO
+
 import pandas as pd
 import pytest
 
@@ -48,6 +50,11 @@ def ids(roster):
 def test_an_export_is_read_as_it_is_with_its_leading_zeros(roster, text, encoding, system, name):
     found = roster(text, encoding=encoding)
     assert (ids(found), found.system, found.students[1].name) == (["0071", "0072"], system, name)
+
+
+def test_canvas_columns_may_come_in_any_order(roster):
+    table = pd.read_csv(StringIO(CANVAS), dtype=str)
+    assert ids(roster(table.iloc[:, ::-1].to_csv(index=False))) == ["0071", "0072"]
 
 
 def test_a_column_with_a_gap_gives_way_to_a_complete_one_unless_the_class_has_used_it(roster):

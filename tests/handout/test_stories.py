@@ -177,4 +177,6 @@ def test_tables_and_plots_show_the_students_own_data():
     frame, sheet = pd.read_csv(BytesIO(made.data_files["data.csv"]), dtype=str), made.sheet()
     assert "\n".join(["3", *frame.iloc[2]]) in Page(sheet).text
     assert "heating[gas]" in Page(sheet).text
+    assert "The baseline of heating is “electric”." in Page(sheet).text
+    assert sheet.count("<figure>") == 1
     assert sheet.count("<img") == len(kinds)

@@ -114,7 +114,9 @@ def test_what_is_doubtful_is_listed_and_never_marked(right):
     assert "<i>about 3 or 4, which could not be read" in feedback("0071")
 
 
-def test_a_row_with_an_unquoted_comma_is_held(right):
+@pytest.mark.parametrize("blanks", [0, 9])
+def test_a_row_with_an_unquoted_comma_is_held(right, blanks):
+    right.iloc[0, right.shape[1] - blanks :] = ""
     right[:1].to_csv("typed.csv", index=False)
     Path("typed.csv").write_text(Path("typed.csv").read_text().replace('"', ""))
     CliRunner().invoke(main, ["mark", "class", "typed.csv"])
@@ -231,3 +233,14 @@ def test_the_gradebook_gets_back_its_own_columns(tmp_path, monkeypatch, roster, 
     make_handout("h.toml", "class", roster="r.csv", formats="moodle", jobs=1)
     mark(pd.DataFrame({"id": [login], "q1_a": [4]}), "--item", "Quiz")
     assert Path("class/marks/gradebook.csv").read_text(encoding="utf-8-sig") == expected
+
+
+def test_a_folder_of_another_handouts_marks_is_refused(right):
+    mark(right)
+    Path("h.toml").write_text(
+        'title = "Week 10"\n[[problem]]\n[[problem.part]]\nquestion = "Q"\nanswer = 4'
+    )
+    make_handout("h.toml", "next", roster="r.csv", formats="moodle", jobs=1)
+    Path("next.csv").write_text("id,q1_a\n0071,4\n")
+    result = CliRunner().invoke(main, ["mark", "next", "next.csv", "-o", "class/marks"])
+    assert 'holds the marks of "Week 9"' in result.output
