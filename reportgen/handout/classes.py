@@ -4,6 +4,7 @@ import gc
 import os
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
@@ -88,6 +89,7 @@ class ClassRun:
         self.students = enrolled(
             [record.student for record in earlier.students], self.roster.students
         )
+        self._adopt_copied_files()
         self.redrawn = changed_recipes(earlier, settings)
         self.changed: list[str] = []
         """The students whose data or answers this run changes by force."""
@@ -113,6 +115,29 @@ class ClassRun:
         self.folder.tell_of_removals()
         self._tell_of_the_class()
         return written
+
+    def _adopt_copied_files(self) -> None:
+        """A copy of the folder may lack its hidden manifest. The record then vouches for files."""
+        earlier, folder = self.earlier, self.folder
+        if not earlier.written_by or folder.fingerprint("class"):
+            return
+        students = [record.student for record in earlier.students]
+        blanks = {f"instructor/{RESPONSES}": blank_responses(students, earlier.students[0].parts)}
+        for record in earlier.students:
+            student = record.student
+            folder.adopt(f"archives/{student.folder}.zip")
+            blanks[f"students/{student.folder}/{RESPONSES}"] = blank_responses(
+                [student], record.parts
+            )
+            for name, key in record.files.items():
+                with suppress(OSError, ValueError, IndexError):
+                    path = folder.path / _place(student, name)
+                    if cells_of(path.read_bytes()) == earlier.datasets[key]:
+                        folder.adopt(_place(student, name))
+        for name, blank in blanks.items():
+            with suppress(OSError):
+                if (folder.path / name).read_bytes() == blank:
+                    folder.adopt(name)
 
     def _shared_names(self) -> list[str]:
         names = papers.wanted([ANSWERS, MOODLE, QTI, SHEETS], self.formats)

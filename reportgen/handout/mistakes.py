@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations
 from math import exp, log, log10, pi, sqrt
 from typing import Any, NamedTuple
@@ -119,7 +120,7 @@ def _of_selection(selection: Selection, others: Iterable[Fit]) -> Foreseen:
         found.slips[model_key(method)] = rivals
         if method in ("cp", "aic", "bic"):
             found.slips[method] = _criterion_slips(method, fit, source)
-            values = _tabulated(others, lambda fit: CRITERIA[method].value(fit, source))  # noqa: B023
+            values = _tabulated(others, partial(CRITERIA[method].value, source=source))
             found.follow_through[method] = FollowThrough(model_key(method), values)
     least_aic = min(others, key=lambda fit: CRITERIA["aic"].loss(fit, source))
     found.slips["bic_model"].insert(0, Slip("aic_for_bic", least_aic.terms))
@@ -134,23 +135,32 @@ def _tabulated(fits: Iterable[Fit], figure: Callable[[Fit], Value]) -> dict[tupl
     return {subset: value for subset, value in values.items() if not isinstance(value, Undefined)}
 
 
-def _selection(posed: SelectionTask, working: Working) -> Foreseen:
-    return _of_selection(working["selection"], listed_fits(posed.table))
-
-
-def _analysis(posed: Study, working: Working) -> Foreseen:
-    data, selection = posed.data, working["selection"]
-    source, chosen = data.source, selection.picks[posed.choose]
-    stepped = {procedure: r_step(selection, procedure) for procedure in posed.procedures}
-    by_bic = [r_step(selection, procedure, log(source.n)) for procedure in posed.procedures]
-    models = list(_likely_models(data, [*stepped.values(), *by_bic]))
-    found = _of_selection(selection, models)
+def _with_step(selection: Selection, others: Callable[[list[Fit]], Iterable[Fit]]) -> Foreseen:
+    """`others` is given the models that step() ends with, and lists those to tabulate."""
+    stepped = {procedure: r_step(selection, procedure) for procedure in selection.paths}
+    by_bic = [r_step(selection, key, log(selection.source.n)) for key in selection.paths]
+    found = _of_selection(selection, others([*stepped.values(), *by_bic]))
     for procedure, fit in stepped.items():
         found.slips[procedure].insert(0, Slip("step", fit.terms))
         # Left to itself, step() goes backward, whichever procedure was meant.
         if stepped["backward"].terms not in {pick.terms for pick in selection.picks.values()}:
             found.slips[procedure].append(Slip("step", stepped["backward"].terms))
     found.slips["bic_model"][1:1] = [Slip("step_for_subsets", fit.terms) for fit in by_bic]
+    return found
+
+
+def _selection(posed: SelectionTask, working: Working) -> Foreseen:
+    selection, fits = working["selection"], listed_fits(posed.table)
+    if selection.search.exhaustive:
+        return _with_step(selection, lambda stepped: fits)
+    return _of_selection(selection, fits)
+
+
+def _analysis(posed: Study, working: Working) -> Foreseen:
+    data, selection = posed.data, working["selection"]
+    source, chosen = data.source, selection.picks[posed.choose]
+    found = _with_step(selection, partial(_likely_models, data))
+    models = list(map(source.fit, found.follow_through["bic"].values))
     found.slips["r2_pred"] = [
         Slip("r2_for_predicted", source.r2(chosen)),
         Slip("adjusted_for_predicted", defined(CRITERIA["adj_r2"].value(chosen, source))),

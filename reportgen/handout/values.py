@@ -33,6 +33,7 @@ Values = dict[str, Any]
 
 CONFIDENCE = 0.95
 MOST_PRINTED_ROWS = 60
+RESIDUAL_PLOTS = ("residuals", "normal", "scale_location", "influence")
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ln": math.log,
@@ -207,21 +208,29 @@ class _OnRows:
         """The kinds are the report's own plots, and the response against any numeric column."""
         data, source = self.data, self.data.source
         facts: dict[str, object] = {"which": kind, "data": data}
-        if kind in rows.SCATTERS:
-            fitted = self._model(model or {"terms": source.names})
-            draw = partial(rows.scatter, diagnose(fitted.equation), data.rows)
-            return Exhibit("scatter", facts, draw)
+        if kind in ("fit", *RESIDUAL_PLOTS):
+            found = diagnose(self._model(model or {"terms": source.names}).equation)
+            if kind == "fit":
+                return Exhibit(kind, facts, partial(plots.against, found.fitted, found.observed))
+            return Exhibit("scatter", facts, partial(rows.scatter, found, data.rows))
         if kind in USUAL_CRITERIA and kind in data.selection.picks:
             return Exhibit("criterion", facts, partial(subsets.criterion, data.selection))
         if kind == "correlations":
             matrix = correlations(source, source.full.subset)
-            found = Correlations((data.response, *source.names), matrix)
-            return Exhibit(kind, facts, partial(terms.correlations, found, Names()))
+            table = Correlations((data.response, *source.names), matrix)
+            return Exhibit(kind, facts, partial(terms.correlations, table, Names()))
         if kind == "subsets":
             chosen = self._model(model).fit if model else source.null
             return Exhibit(kind, facts, partial(subsets.term_map, data.selection, chosen, Names()))
         if kind not in data.cells:
-            known = [*rows.SCATTERS, *USUAL_CRITERIA, "correlations", "subsets", *data.cells]
+            known = [
+                "fit",
+                *RESIDUAL_PLOTS,
+                *USUAL_CRITERIA,
+                "correlations",
+                "subsets",
+                *data.cells,
+            ]
             raise ReportgenError(f'There is no plot "{kind}". {nearest(str(kind), known)}')
         return Exhibit(
             "against", facts, partial(plots.against, self._column(kind), data.regression.y)

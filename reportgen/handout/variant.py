@@ -205,6 +205,8 @@ def _problem(number: int, request: Request) -> Problem:
     source = givens.source if isinstance(givens, Data) else givens
     names = getattr(source, "names", ())
     gives_away = any(tuple(map(names.index, terms)) in request.withheld for terms in printed)
+    # It is too late to warn of a sheet that was handed out.
+    gives_away &= request.handed_out is None
     automatic = _automatic(settings, marks)
     solution = kind.solve(posed)
     return Problem(number, settings, givens, marks, automatic, posed, solution, printed, gives_away)

@@ -94,6 +94,7 @@ def mark(
         totals = {result.student.id: sheets.rounded(result.total) for result in results}
         output.stage(OUTPUT, contents, headline=identity | {"totals": totals})
         written = output.commit()
+        output.tell_of_removals()
     log.info("Marked %d of %d students.", summary.marked, summary.enrolled)
     if queries:
         log.warning(
@@ -110,7 +111,7 @@ def mark(
 
 
 def _record_in(folder: Path) -> ClassRecord:
-    if (record := read_record(folder)) and record.students:
+    if record := read_record(folder):
         return record
     if (folder / "instructor").is_dir():
         raise ReportgenError(

@@ -182,3 +182,11 @@ def test_a_record_of_a_later_release_is_left_alone_even_by_force(course):
     path.write_text(json.dumps(json.loads(path.read_bytes()) | {"schema": 99}))
     with pytest.raises(ReportgenError, match="later release"):
         course.run(force=True)
+
+
+def test_a_copy_without_hidden_files_takes_a_late_student(course):
+    (course.out / ".reportgen.json").unlink()
+    data = course.data()
+    course.run("c")
+    assert data.items() < course.data().items()
+    assert list(pd.read_csv(course.out / "instructor/responses.csv")["id"]) == ["a", "b", "c"]

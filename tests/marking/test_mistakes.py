@@ -101,3 +101,10 @@ def test_a_coefficient_too_few_is_outside_the_tolerance_however_large_the_criter
     (bic,) = [row[5] for row in made.answer_rows() if row[8] == "q1_bic"]
     assert bic > 900
     assert judged(made, "q1_bic", {"q1_bic": f"{bic - log(60):.1f}"}).mistakes == ("no_intercept",)
+
+
+def test_step_is_recognised_on_a_printed_table_too():
+    # At step 2, F = 3.0 is below 4, but AIC falls from 31.96 to 30.39.
+    table = "[givens.g]\nn = 10\nss_res = { none = 900, a = 163.8, b = 800, 'a b' = 114.66 }\n"
+    made = documents(table + problems("selection"))
+    assert judged(made, "q1_forward", {"q1_forward": "a + b"}).mistakes == ("step",)

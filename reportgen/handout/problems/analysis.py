@@ -57,10 +57,9 @@ def solve(study: Study) -> Solution:
         "model": [numeric("r2_pred", r2_pred, others, ROUNDING * (1 - r2_pred))],
         "diagnostics": [numeric("cooks", distance, next_distance)],
     }
+    bests = [*selection.picks.values(), *(size.fits[0] for size in selection.search.subsets.sizes)]
     if model_key(study.choose) not in ("cp_model", "bic_model", *study.procedures):
-        answers["model"].insert(
-            0, model_choice(model_key(study.choose), chosen, selection.picks.values())
-        )
+        answers["model"].insert(0, model_choice(model_key(study.choose), chosen, bests))
     leaders = {size.fits[0].subset for size in selection.search.subsets.sizes}
     leaders |= {selection.picks[key].subset for key in study.criteria}
     working = {

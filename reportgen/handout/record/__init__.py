@@ -90,6 +90,8 @@ def read_record(folder: Path) -> ClassRecord | None:
         if stored["schema"] > SCHEMA:
             raise ReportgenError(f"{path} was written by a later release of reportgen.\nUpgrade.")
         record = ClassRecord.model_validate(stored)
+        if not record.students:
+            raise LookupError("it has no students")
         if any(key not in record.datasets for s in record.students for key in s.files.values()):
             raise LookupError("a data set is missing")
         return record
