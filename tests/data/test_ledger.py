@@ -78,3 +78,10 @@ def test_names_are_escaped_once_and_only_where_the_environment_asks():
     facts = {"columns": ("<b> &",)}
     assert "Column <b> & holds" in worded("id", facts)
     assert "Column &lt;b&gt; &amp; holds" in worded("id", facts, autoescape=True)
+
+
+def test_a_later_file_is_not_offered_a_setting_that_applies_to_the_data_file_alone():
+    assert "header_line" in worded("text_above", ROWS)
+    assert worded("text_above", ROWS | {"use": "new rows", "file": "new.csv"}) == (
+        "For the new rows in new.csv: Lines 3 and 4, above the header, were skipped."
+    )
