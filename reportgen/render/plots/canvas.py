@@ -73,7 +73,9 @@ def frame(
     axes = figure.add_axes(box)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    figure.text(box[0] + box[2] / 2, 0.02, clipped(x_label, 48), ha="center", va="bottom")
+    x_label = clipped(x_label, 48)
+    centre = min(box[0] + box[2] / 2, 1 - text_width(x_label) / width / 2)
+    figure.text(centre, 0.02, x_label, ha="center", va="bottom")
     upright = {"rotation": 90, "rotation_mode": "anchor", "ha": "center", "va": "top"}
     figure.text(0.006, box[1] + box[3] / 2, clipped(y_label, 30), upright)
     axes.set_title("", y=1)

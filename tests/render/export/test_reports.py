@@ -82,7 +82,7 @@ def test_word_has_native_equations_fields_and_described_pictures(out, body):
     assert all(len(words) > 20 for words in described)
     defined = {style.style_id for style in document.styles}
     assert set(root.xpath("//w:pStyle/@w:val | //w:rStyle/@w:val | //w:tblStyle/@w:val")) <= defined
-    assert document.core_properties.title == "What drives wheat yield?"
+    assert document.core_properties.title == "What goes with wheat yield?"
 
 
 def test_libreoffice_opens_the_word_file_and_breaks_no_number(out, body):
