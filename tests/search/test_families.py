@@ -194,6 +194,14 @@ def test_among_perfect_fits_the_earliest_terms_win_and_the_proof_is_short():
     assert winner(*plain(x, x[:, 20] > 0), "bic").fit.subset == (20,)
 
 
+def test_a_term_that_separates_some_rows_does_not_lengthen_the_proof():
+    x, y = logistic(3, 300, 16, 4)
+    x[:, 0] = (np.arange(300) % 5 == 0) & ~y
+    best = winner(*plain(x, y), "bic", budget=40)
+    assert best.proven
+    assert 0 in best.fit.subset
+
+
 @pytest.mark.parametrize("budget", [1, 10, 60])
 def test_a_small_budget_gives_true_floors_and_the_same_result_each_time(budget):
     x, y = logistic(1, 200, 22, 6, 0.7)

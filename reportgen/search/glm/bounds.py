@@ -28,7 +28,10 @@ SHORT_STEP = 0.7
 
 STEPS = 3
 RELAXATION = 1.5
+
 MOST_GAP = 30.0
+"""A node that is further than this from being pruned is charged as if it were this far."""
+
 MARGIN = 1.1
 """No term is charged more than this many times what it takes to rule out dropping it."""
 

@@ -19,6 +19,9 @@ from reportgen.stats.glm.newton import Flags, Iterate, inverted
 
 PRICES = (1e-6, 1e6)
 
+SEPARATING_WEIGHT = 4.0
+"""The square of a standardised coefficient has this weight beside its Wald statistic."""
+
 
 class FittedNodes(NamedTuple):
     nodes: Nodes
@@ -50,8 +53,8 @@ def children(layout: TermLayout, fitted: FittedNodes, cutoffs: Array) -> Nodes:
     surplus = charged - price[:, None] * layout.weights * nodes.free
     keeping = np.maximum(-surplus, 0)
     line += (base - keeping.sum(axis=1))[:, None]
-    wald = ((newton.b**2 / newton.h.diagonal(0, 1, 2))[:, None] @ members)[:, 0]
-    places = _places(layout, wald / layout.weights)
+    by_column = strength(newton.b, newton.h.diagonal(0, 1, 2))
+    places = _places(layout, (by_column[:, None] @ members)[:, 0] / layout.weights)
     before = (places[:, None] < places[..., None]) & nodes.free[:, None]
     costs = surplus + keeping + (before @ keeping[..., None])[..., 0]
     spare = _gaps(nodes.floors, cutoffs, line)[:, None] - costs
@@ -79,6 +82,11 @@ def children(layout: TermLayout, fitted: FittedNodes, cutoffs: Array) -> Nodes:
     start[np.arange(len(parents))[:, None], positions[parents]] = batch.outward(moved, parents)
     start[:, -1] = 0
     return Nodes(fixed, free, floors[live], start, fits.dispersion[parents])
+
+
+def strength(coefficients: Array, variances: Array) -> Array:
+    """This is Wald's statistic, with a part for a column that separates and so has next to none."""
+    return coefficients**2 * (1 / variances + SEPARATING_WEIGHT)
 
 
 def _charges(

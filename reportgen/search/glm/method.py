@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from reportgen.search.budget import Meter, additions_work, newton_work, press_work
+from reportgen.search.glm.branching import strength
 from reportgen.search.glm.nodes import TermLayout
 from reportgen.search.glm.tree import GlmTree
 from reportgen.search.goals import Goal, SizeGoal, is_allowed
 from reportgen.search.proofs import prove_sizes, prove_winner
 from reportgen.search.winners import CriterionGoal, PressGoal
-from reportgen.stats.fit import Fit, Subset, minus
+from reportgen.stats.fit import Fit, Subset, minus, plus
 from reportgen.stats.glm.newton import cross_products
 from reportgen.stats.glm.source import GlmSource, Solution
 from reportgen.stats.space import Space
@@ -55,6 +56,8 @@ class GlmSearch:
         goal.update_from_fits(known, meter)
         if not goal.fits:
             return
+        if source.full.deviance == 0:  # The expansion says little about a perfect fit.
+            self._step_forward(goal, meter)
         cutoffs = goal.cutoffs()
         if path := [step for step in self._backward_path() if len(step[0]) <= self.space.max_size]:
             ranks = [len(source.design.independent(subset)) - 1 for subset, _, _ in path]
@@ -66,6 +69,13 @@ class GlmSearch:
 
     def by_press(self, goal: PressGoal, known: Sequence[Fit], meter: Meter) -> None:
         raise AssertionError("Only least squares has a search for the least PRESS.")
+
+    def _step_forward(self, goal: CriterionGoal, meter: Meter) -> None:
+        last = None
+        while goal.fits[0] != last and (last is None or meter.left > 0):
+            last = goal.fits[0]
+            larger = [plus(last.subset, term) for term in self.space.addable(last.subset)]
+            self._try(goal, larger, self.source.solution(last.subset), meter)
 
     def _backward_path(self) -> list[tuple[Subset, float, Solution]]:
         """Eliminate terms by their Wald statistics in the full model's quadratic expansion.
@@ -82,8 +92,8 @@ class GlmSearch:
         starts = source.geometry.starts + 1
         path = [(subset, deviance, Solution(coefficients, dispersion))]
         while removable := self.space.removable(subset):
-            wald = coefficients**2 / np.maximum(h.diagonal(), least)
-            strengths = np.add.reduceat(wald[:-1], starts[:-1]) / source.widths
+            by_column = strength(coefficients, np.maximum(h.diagonal(), least))
+            strengths = np.add.reduceat(by_column[:-1], starts[:-1]) / source.widths
             term = removable[int(np.argmin(strengths[removable]))]
             for j in range(starts[term], starts[term + 1]):
                 pull = h[j] / max(h[j, j], least)

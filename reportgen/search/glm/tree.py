@@ -81,16 +81,19 @@ class GlmTree:
         batch = source.design.batch(positions)
         tops = self.layout.bins_of(nodes.fixed | nodes.free, positions)
         wanted = np.where(nodes.floors[each, tops] < inf, cutoffs[tops], -inf)
+        # Under a fit that is all but perfect, zero is as good a floor as any.
+        negligible = np.where(wanted < 0, ROUGH_FIT, -inf)
 
         def suffices(fits: Iterate) -> Flags:
             close = (fits.gain < ROUGH_FIT) & (self._least(fits) > wanted) & ~fits.settled
-            return close & step_is_short(family, batch, fits) if close.any() else close
+            close = close & step_is_short(family, batch, fits) if close.any() else close
+            return close | (fits.deviance < negligible)
 
         start = nodes.start[each[:, None], positions]
         fits = source.maximise(batch, start, nodes.dispersion, suffices if family.concave else None)
         meter.spend(newton_work(source, positions.shape[1], fits.evaluations))
         fits.step[fits.converged & fits.flat] = 0
-        least = self._least(fits) * fits.settled
+        least = self._least(fits) * (fits.settled & (fits.deviance >= negligible))
         np.maximum(nodes.floors, least[:, None], out=nodes.floors)
         return FittedNodes(nodes, positions, tops, batch, fits)
 

@@ -22,6 +22,9 @@ PRECISION = 1e-12
 RIDGE = 1e-15
 """This share of the greatest curvature keeps a step finite where the likelihood is flat."""
 
+LEAP = 8.0
+"""Where the likelihood creeps up to a supremum, every other step is this many times Newton's."""
+
 LONGEST_STEP = 10.0
 """No coefficient of a standardised column moves by more than this plus the largest coefficient."""
 
@@ -85,7 +88,10 @@ def maximise(
         best.evaluations[which] += 1
         trial.evaluations[:] = best.evaluations[which]
         better = trial.deviance <= best.deviance[which] + tolerance(family, trial.deviance)
-        length[which] = np.minimum(length[which] * np.where(better, 4, 0.25), 1)
+        # Toward a supremum each whole step leaves 1/e of the gain, so longer ones are worth a try.
+        creeping = (length[which] == 1) & (np.abs(trial.gain / best.gain[which] - 0.37) < 0.05)
+        shorter = np.minimum(length[which] * np.where(better, 4, 0.25), 1)
+        length[which] = np.where(better & creeping, LEAP, shorter)
         if everyone and better.all():
             best = trial
         else:
