@@ -30,7 +30,7 @@ class Numeric:
 
     @property
     def form(self) -> Format:
-        """Enough digits that the printed value is well within the tolerance."""
+        """Print enough digits that the value is well within the tolerance."""
         if not self.tolerance:
             return Format(12, trim="always")
         return Format(max(4, magnitude(self.value) - magnitude(self.tolerance) + 2))

@@ -40,7 +40,7 @@ ANSWER_COLUMNS = (
 )
 
 
-class Entry(NamedTuple):
+class RequestedAnswer(NamedTuple):
     """What a sheet says of one answer that is to be handed in."""
 
     key: str
@@ -97,9 +97,9 @@ class Documents:
         }
         return known | {"checks": checks}
 
-    def _entries(self) -> list[Entry]:
+    def _entries(self) -> list[RequestedAnswer]:
         return [
-            Entry(
+            RequestedAnswer(
                 answer.key,
                 part.label,
                 Markup(answer.prompt),

@@ -12,7 +12,7 @@ from reportgen.handout.givens import Data, listed_fits
 from reportgen.handout.problems.analysis import Study
 from reportgen.handout.problems.cross_validation import Validation
 from reportgen.handout.problems.omitted_variable import Sums
-from reportgen.handout.problems.penalties import Comparison, threshold
+from reportgen.handout.problems.penalties import OneMoreTerm, threshold
 from reportgen.handout.problems.prediction import RivalModels
 from reportgen.handout.problems.selection import SelectionTask, model_key
 from reportgen.handout.problems.test_error import Experiment
@@ -203,7 +203,7 @@ def _omitted_variable(sums: Sums, working: Working) -> Foreseen:
     return Foreseen({"short": [Slip("swapped", long)], "long": [Slip("swapped", short)]})
 
 
-def _penalties(posed: Comparison, working: Working) -> Foreseen:
+def _penalties(posed: OneMoreTerm, working: Working) -> Foreseen:
     n, p, slips = posed.n, posed.p, {}
     for key, other, penalty in (("aic", "bic", 2), ("bic", "aic", log(n))):
         slips[key] = [

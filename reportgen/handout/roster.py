@@ -185,7 +185,7 @@ def _cells(table: TextTable, name: str) -> list[str]:
 
 
 def _student_rows(table: TextTable, system: str) -> list[FileRow]:
-    """Without notes below the list, and without the rows that Canvas adds of its own."""
+    """Leave out notes below the list, and the rows that Canvas adds of its own."""
     rows = [row for row in table.rows if row.cells != table.header]
     while rows and _is_note(rows[-1]):
         log.warning("%s: this note below the last student was skipped.", table.where(rows.pop()))

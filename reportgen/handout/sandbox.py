@@ -60,7 +60,7 @@ class _Sandbox(SandboxedEnvironment):
         return isinstance(obj, LoopContext) and attr in ("index", "first", "last")
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> float:
-        """In floating point, so that nothing can grow without bound."""
+        """Work in floating point, so that nothing can grow without bound."""
         result = _ARITHMETIC[operator](float(left), float(right))
         whole = isinstance(left, int) and isinstance(right, int) and abs(result) < 1e15
         return int(result) if whole and result.is_integer() else result

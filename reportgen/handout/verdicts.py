@@ -50,7 +50,7 @@ def has_few_residuals(model: Model) -> bool:
 
 
 def is_within_chance(standard_errors: float) -> bool:
-    """For the largest of a simulation's discrepancies."""
+    """Judge the largest of a simulation's discrepancies."""
     return standard_errors < CHANCE_STANDARD_ERRORS
 
 

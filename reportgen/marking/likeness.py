@@ -19,13 +19,13 @@ NEIGHBOURHOOD = 0.05
 
 
 @dataclass(frozen=True)
-class Likeness:
+class FitToOtherData:
     id: str
     other: str
     keys: tuple[str, ...]
 
 
-def likenesses(results: Sequence[StudentResult]) -> Iterator[Likeness]:
+def likenesses(results: Sequence[StudentResult]) -> Iterator[FitToOtherData]:
     schemes = [
         {a.key: a for part in result.parts for a in part.answers if isinstance(a, ExpectedNumber)}
         for result in results
@@ -56,7 +56,7 @@ def likenesses(results: Sequence[StudentResult]) -> Iterator[Likeness]:
         if is_clear.any():
             other = int(np.argmin(np.where(is_clear, odds, np.inf)))
             fitting = tuple(keys[at] for at, fit in zip(columns, fits[other], strict=True) if fit)
-            yield Likeness(result.student.id, results[other].student.id, fitting)
+            yield FitToOtherData(result.student.id, results[other].student.id, fitting)
 
 
 def _last_half_digit(number: float) -> float:

@@ -12,7 +12,7 @@ from reportgen.handout.problems.base import ProblemType, Request, Solution
 from reportgen.handout.simulation.lessons import flipped_pair
 
 LEAST_INDEPENDENCE = 1e-3
-"""Of 1 − r². Below it, the printed sums no longer determine the two slopes."""
+"""Where 1 − r² is below this, the printed sums no longer determine the two slopes."""
 
 
 @dataclass(frozen=True)

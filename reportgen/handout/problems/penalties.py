@@ -26,7 +26,7 @@ USUAL_F = DEFAULT_THRESHOLDS["f"]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class OneMoreTerm:
     """A model with p coefficients against one with p + 1, and their fits if any are given."""
 
     n: int
@@ -34,14 +34,14 @@ class Comparison:
     fits: tuple[Fit, Fit] | None = None
 
 
-def pose(request: Request) -> Comparison:
+def pose(request: Request) -> OneMoreTerm:
     n, p = request.settings.n, request.settings.p
     if n is None or p is None:
         smaller, larger = _closest_call(request)
-        return Comparison(smaller.n, smaller.p, (smaller, larger))
+        return OneMoreTerm(smaller.n, smaller.p, (smaller, larger))
     if n < p + 2:
         raise ReportgenError(f"With p = {p}, `n` must be at least {p + 2}.")
-    return Comparison(n, p)
+    return OneMoreTerm(n, p)
 
 
 def _closest_call(request: Request) -> tuple[Fit, Fit]:
@@ -71,7 +71,7 @@ def threshold(penalty: float, n: int, p: int) -> float:
     return (n - p - 1) * expm1(penalty / n)
 
 
-def solve(comparison: Comparison) -> Solution:
+def solve(comparison: OneMoreTerm) -> Solution:
     n, p = comparison.n, comparison.p
     bars = {"aic": threshold(2, n, p), "bic": threshold(log(n), n, p)}
     # Rounding the ratio to four digits costs more than the usual slack, since 1 is taken from it.

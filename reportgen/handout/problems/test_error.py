@@ -23,7 +23,7 @@ class Experiment:
     sigma: float
     repeats: int
     seed: tuple[str, ...] | None
-    """None where no part asks for the simulation."""
+    """It is None where no part asks for the simulation."""
 
 
 @dataclass(frozen=True)

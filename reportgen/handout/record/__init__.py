@@ -63,7 +63,7 @@ class ClassRecord(Stored, frozen=True):
     diagnoses: dict[str, Diagnosis] = Field(default={})
     students: tuple[StudentRecord, ...] = ()
     datasets: dict[str, Cells] = Field(default={})
-    """By a digest of their cells, so that data which the whole class shares are stored once."""
+    """A key is a digest of the cells, so data that the whole class shares are stored once."""
 
     def json_bytes(self) -> bytes:
         """A student or a data set takes one line, so that two records can be compared by eye."""
