@@ -56,7 +56,7 @@ def test_selection_can_ask_for_aic_and_then_explains_its_difference_from_bic():
     toml = '[givens.g]\nlesson = "aic_bic"\n' + problems("selection") + 'parts = ["aic", "compare"]'
     made = documents(toml)
     assert made.answer_rows()[0][5] == ", ".join(Observed(made.data_files["data.csv"]).best("aic"))
-    assert "different prices" in Page(made.key()).text
+    assert "more of each term" in Page(made.key()).text
 
 
 def test_the_file_that_students_must_open_is_called_data_csv():
