@@ -4,6 +4,7 @@ python -m benchmarks.families [--rows 500] [--terms 10] [--runs 3]
 """
 
 import argparse
+import os
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -20,7 +21,14 @@ RESPONSES = {
     "poisson": counts(3),
     "negative_binomial": counts(3, theta=2),
 }
-FORMATS = ("html,pdf,json", "html", "json")
+FORMATS = ("html,pdf,json", "html")
+
+
+def cpu_seconds(command: list[object]) -> float:
+    before = os.times()
+    measure(command)
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4])
 
 
 def main() -> None:
@@ -39,8 +47,8 @@ def main() -> None:
                 for family in RESPONSES:
                     command = [REPORTGEN, "report", Path(name, f"{family}.csv"), "-y", "y"]
                     command += ["--family", family, "-f", formats, "-o", Path(name, family)]
-                    seconds[family, formats].append(measure(command).seconds)
-    heading("Cold report, s", *(f"`-f {formats}`" for formats in FORMATS))
+                    seconds[family, formats].append(cpu_seconds(command))
+    heading("Cold report, CPU seconds", *(f"`-f {formats}`" for formats in FORMATS))
     for family in RESPONSES:
         pairs = ((median(seconds[family, f]), median(seconds["normal", f])) for f in FORMATS)
         line(family, *(f"{own:.1f} ({own / plain:.2f}x)" for own, plain in pairs))
