@@ -53,7 +53,7 @@ class Predictor:
     dependence: Dependence
     effective_rows: float
     errors: Errors | Callable[[], Errors | None]
-    """Cross-validation's, or a way to get some, which is used only if something is predicted."""
+    """These are cross-validation's errors, or a way to get some if anything is predicted."""
 
     def predict(self, x: Array, weights: Array | None) -> Predictions:
         """A row of weight w has variance σ²/w. By default w is the mean training weight."""

@@ -48,7 +48,7 @@ class Dependence:
     """Each array has a value for each row. With none of them, the rows are independent."""
 
     groups: Indices | None = None
-    """Codes from 0, with none unused."""
+    """The groups' codes count from 0, with none unused."""
     times: Array | None = None
     seasons: Indices | None = None
     """The month, quarter, weekday or hour, for a series that is sampled by one of them."""

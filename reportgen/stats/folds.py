@@ -29,7 +29,7 @@ class Fold(NamedTuple):
     trained: AnySample
     tested: Indices
     past: Indices | None = None
-    """For a forecast, all the rows that come before it."""
+    """For a forecast, these are all the rows that come before it."""
 
 
 class Units:
@@ -71,7 +71,7 @@ class Units:
 
     @property
     def height(self) -> int:
-        """That of the matrix which a sample of every unit would reduce."""
+        """A sample of every unit would reduce a matrix with this many rows."""
         return sum(map(len, self.factors)) or self.whole.n
 
     def positions(self, units: Indices | list[int]) -> Indices:

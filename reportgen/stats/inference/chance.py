@@ -33,11 +33,11 @@ class Chance:
     single: NestedTest | None
     """The textbook's test of the strongest term."""
     single_p: float | None
-    """The robust test's, times `tried`."""
+    """This is the robust test's p-value, multiplied by `tried`."""
     single_level: float
     tried: int
     tested: bool
-    """False where the rows or the groups are too few for either test."""
+    """This is false where the rows or the groups are too few for either test."""
     beats_chance: bool
 
 

@@ -17,7 +17,7 @@ from reportgen.stats.space import Space
 class Claims:
     chance: Chance
     p_values: dict[str, float]
-    """Of each chosen term, corrected for all the candidates."""
+    """Each chosen term's p-value is corrected for all the candidates."""
     confirmed: tuple[str, ...]
     interchangeable: tuple[tuple[str, ...], ...]
     """Sets of candidates of which some term matters, though the data cannot tell which."""

@@ -17,7 +17,7 @@ class Estimate:
     value: float
     lower: Value
     upper: Value
-    """Undefined where one row or one group alone gives the value."""
+    """The ends are undefined where one row or one group alone gives the value."""
 
     @property
     def figures(self) -> list[float]:
@@ -37,7 +37,7 @@ class Effects:
         return self.of_each(contrast[None])[0]
 
     def of_each(self, contrasts: Array) -> list[Estimate | Undefined]:
-        """The same for each row of a matrix, by the first fit that can test all that it moves."""
+        """Estimate each row of a matrix, by the first fit that can test all that it moves."""
         source, subset = self.model.equation.regression.source, self.model.fit.subset
         columns, owners = source.columns(subset), source.owners(subset)
         wanted = contrasts[:, columns] / source.data.scale[columns]

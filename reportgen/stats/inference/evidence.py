@@ -50,7 +50,7 @@ def is_wide(source: Observations) -> bool:
 def _series(
     source: Observations, rows: Array, intercept: Array, dependence: Dependence, terms: Subset
 ) -> Evidence:
-    """Whitened, with any trend, seasons and levels of a few groups taken out.
+    """Whiten the rows, and take out any trend, seasons and levels of a few groups.
 
     Unrelated series that both rise, or both peak in summer, would otherwise seem related.
     """

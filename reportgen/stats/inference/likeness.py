@@ -14,9 +14,9 @@ class Likeness:
     """The share of the response's variation that lies between groups."""
     between_residuals: float | None
     durbin_watson: float | None
-    """Of the residuals, within groups. It is near 2 for independent rows, and 0 for a walk."""
+    """It is taken within groups. It is near 2 for independent rows, and 0 for a random walk."""
     effective_rows: float
-    """How many independent rows would tell as much about the size of the errors."""
+    """This many independent rows would tell as much about the size of the errors."""
 
 
 def likeness(dependence: Dependence, y: Array, residuals: Array) -> Likeness:

@@ -24,9 +24,9 @@ class Evidence:
     source: Observations
     nuisance: Array
     clusters: Indices | None
-    """None where each row is a cluster of its own."""
+    """This is None where each row is a cluster of its own."""
     terms: Subset
-    """Those that it can test."""
+    """It can test these terms."""
     least_variance: float = 0.0
     """The errors' variance is taken to be at least this, on the scale of the source's rows."""
     yes_or_no: bool = False
@@ -69,11 +69,11 @@ class RobustFit:
         self.deleted, self.lone = _deleted(evidence, self.q, e)
 
     def p_values(self, sets: Sequence[Subset]) -> Iterator[float]:
-        """For each set of terms, that they add nothing to the others."""
+        """Test, for each set of terms, that they add nothing to the others."""
         return map(self._p_value, self.evidence.source.own_spans(self.subset, sets))
 
     def covariance(self, contrasts: Array) -> Array:
-        """Of contrastsᵀ·effects."""
+        """Give the covariance of contrastsᵀ·effects."""
         scores = self.evidence.sums(self.q @ contrasts * self.deleted[:, None])
         return np.asarray(scores.T @ scores)
 

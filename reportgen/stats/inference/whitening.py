@@ -30,7 +30,7 @@ class Lags:
         first_cell = np.full(int(groups.max()) + 1, len(periods))
         np.minimum.at(first_cell, groups, self.cells)
         self.depth: Indices = self.cells - first_cell[groups]
-        """How many periods come before each row."""
+        """So many periods come before each row."""
 
     def of(self, values: Array, rows: Indices, count: int) -> list[Array]:
         """The values of these rows one, two and up to `count` periods earlier."""
@@ -45,7 +45,7 @@ class Autoregression:
 
     @property
     def rows(self) -> Indices:
-        """Those that have enough periods before them."""
+        """These rows have enough periods before them."""
         return np.flatnonzero(self.lags.depth >= len(self.coefficients))
 
     def whiten(self, values: Array) -> Array:
@@ -83,7 +83,7 @@ def _removed(whitened: Array, kept: Indices) -> np.typing.NDArray[np.bool_]:
 
 
 def _coefficients(errors: Array, lags: Lags) -> Array:
-    """Of the order that AIC picks, corrected for their bias towards zero."""
+    """Fit the autoregression of the order that AIC picks, and correct its bias towards zero."""
     length = int(lags.depth.max()) + 1
     most = int(np.clip(length // PERIODS_PER_LAG, 1, MOST_LAGS))
     rows = np.flatnonzero(lags.depth >= most)
