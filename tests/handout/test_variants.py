@@ -207,3 +207,10 @@ def test_an_impossible_request_says_why(givens, why):
 def test_a_rule_that_rules_out_the_lesson_is_suggested_as_the_cause():
     with pytest.raises(ReportgenError, match=r"(?s)all methods agree.*usual `rule`"):
         documents('enter = 1e6\n[givens.g]\nlesson = "agreement"\n' + problems("analysis"))
+
+
+@pytest.mark.parametrize("rule", ['rule = "aic"', 'rule = "bic"', "enter = 2"])
+def test_a_stand_in_traps_a_lenient_rule_too(rule):
+    made = documents(f'{rule}\n[givens.g]\nlesson = "stand_in"\nn = 12\n' + problems("selection"))
+    answers = {row[8]: row[5] for row in made.answer_rows()}
+    assert answers["q1_forward"] != answers["q1_backward"] == answers["q1_bic_model"]

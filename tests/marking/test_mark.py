@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import reportgen
 from reportgen import make_handout
 from reportgen.cli import main
 from reportgen.progress import log
 from tests.batch.samples import tree
-from tests.handout.making import problems
+from tests.handout.making import HOMEWORK, problems
 from tests.handout.test_roster import BLACKBOARD, CANVAS, MOODLE
 from tests.reading import Page
 
@@ -244,3 +245,13 @@ def test_a_folder_of_another_handouts_marks_is_refused(right):
     Path("next.csv").write_text("id,q1_a\n0071,4\n")
     result = CliRunner().invoke(main, ["mark", "next", "next.csv", "-o", "class/marks"])
     assert 'holds the marks of "Week 9"' in result.output
+
+
+def test_the_examples_responses_still_belong_to_its_students(tmp_path):
+    """They were worked in R: one student is right throughout, and two make the usual mistakes."""
+    make_handout(
+        HOMEWORK, tmp_path, roster=HOMEWORK.with_name("roster.csv"), formats="moodle", jobs=1
+    )
+    reportgen.mark(tmp_path, HOMEWORK.with_name("responses.csv"))
+    first, *others = pd.read_csv(tmp_path / "marks/marks.csv")["automatic"]
+    assert first == 15.5 > max(others) > min(others) > 5

@@ -18,6 +18,7 @@ from reportgen.handout.answers import defined
 from reportgen.handout.givens import Data
 from reportgen.handout.stand_in import averaging
 from reportgen.selection.findings.traps import stand_ins
+from reportgen.selection.rule import DEFAULT_THRESHOLDS
 from reportgen.stats.basis import Array
 from reportgen.stats.ftest import f_test
 
@@ -96,14 +97,15 @@ def _strength(n: int) -> float:
 def _stand_in(rng: Generator, n: int, k: int, real: int) -> Sketch:
     """The first is nearly the mean of the next two, which the response weighs unequally.
 
-    The more rows there are, the less the weights can differ before forward selection sees it.
+    The more rows there are, the less the weights can differ before forward selection sees it. A
+    lenient rule sees any difference, so some draws have none.
     """
     x, t = _background(rng, n, k, real)
     t[0], t[real] = t[real], t[0]
     blur = sqrt(1.1 / n)
     x[:, 1:3] /= x[:, 1:3].std(axis=0)
     x[:, 0] = x[:, 1:3].mean(axis=1) + blur * rng.normal(size=n)
-    ratio = sqrt(1 + rng.uniform(1, 1.3) * min(0.25, 3.3 / n))
+    ratio = sqrt(1 + rng.uniform(1, 1.3) * min(0.25, 3.3 / n) * (rng.random() < 0.7))
     t[1:3] = rng.uniform(0.9, 1.6) * min(sqrt(n), 3.3) * rng.permutation([ratio, 1 / ratio])
     return Sketch(x, t)
 
@@ -114,7 +116,8 @@ def _is_trapped(data: Data) -> bool:
         return False
     average = averaging(data)
     is_missed = any(story.missed for story in stand_ins(data.selection, "bic"))
-    may_weigh_alike = data.source.n > MOST_ROWS_UNEQUAL
+    has_own_rule = data.rule.criterion or data.rule.enter != DEFAULT_THRESHOLDS[data.rule.key]
+    may_weigh_alike = has_own_rule or data.source.n > MOST_ROWS_UNEQUAL
     return is_missed and average is not None and (average.is_unequal or may_weigh_alike)
 
 
