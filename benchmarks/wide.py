@@ -17,6 +17,8 @@ from benchmarks.harness import heading, line
 from benchmarks.kinds_of_rows import normal
 
 ROWS, FRESH = 60, 500
+BUDGET = 500
+"""The default lets the search run for longer than a benchmark of many data sets can wait."""
 SLOPES = {"a": 1.5, "b": -1.0, "c": 0.75}
 LASSO = """
 suppressMessages(library(glmnet)); set.seed(1)
@@ -50,7 +52,9 @@ def main() -> None:
                 frame = normal(terms, correlation)(rng, ROWS + FRESH)
                 frame["y"] += frame[list(SLOPES)] @ list(SLOPES.values())
                 frame.round(4).to_csv(path, index=False)
-                report = reportgen.analyze(frame[:ROWS], response="y", resample=False, budget=1)
+                report = reportgen.analyze(
+                    frame[:ROWS], response="y", resample=False, budget=BUDGET
+                )
                 predicted = report.predict(frame[ROWS:]).predicted.to_numpy()
                 errors.append(np.mean((frame.y[ROWS:] - predicted) ** 2) ** 0.5)
                 sizes.append(len(report.terms))

@@ -12,7 +12,7 @@ from math import hypot, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.meaning.records import Comparison, MeanChange, PartialEffect
+from reportgen.meaning.records import Comparison, MeanChange, PartialEffect, VariableEffect
 from reportgen.meaning.shapes import GRID, Describer, Move
 from reportgen.meaning.variables import ModelVariable
 from reportgen.stats.basis import Array, Indices
@@ -20,6 +20,8 @@ from reportgen.stats.fit import Undefined, Value
 from reportgen.stats.glm.model import GlmModel, sizes_of
 from reportgen.stats.inference.effects import Effects, Estimate
 
+FAR_BEYOND = 100
+"""A mean that is this many times the greatest in the data is not told."""
 MOST_ROWS = 2000
 MOST_CELLS = 1 << 21
 MOST_BINS, ROWS_IN_A_BIN = 10, 15
@@ -29,6 +31,16 @@ MOST_BINS, ROWS_IN_A_BIN = 10, 15
 class GlmDescriber(Describer):
     model: GlmModel
     effective_rows: float
+
+    def describe(self, variable: ModelVariable, share: float) -> VariableEffect:
+        """Moving one of two variables that always move together can give an absurd count."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            found = super().describe(variable, share)
+        means = found.span and found.span.mean
+        most = FAR_BEYOND * float((self.model.family.y / sizes_of(self.model.family)).max())
+        if means and not (means.before <= most and means.after <= most):
+            return VariableEffect(found.name, found.terms, found.verdict, found.share)
+        return found
 
     def _compare(
         self,

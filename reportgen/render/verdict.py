@@ -224,7 +224,7 @@ def next_step(analysis: Analysis) -> NextStep:
         return kind in cautions and cautions[kind][0] in ("serious", grade)
 
     steps = {
-        "restatement": "restatement" in cautions,
+        "restatement": "restatement" in cautions and len(analysis.design.terms) > 1,
         "not_converged": at_least("serious", "not_converged"),
         "exact": analysis.exact,
         "more_groups": analysis.design.structure.dependence.too_few_groups,

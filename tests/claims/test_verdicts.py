@@ -60,12 +60,12 @@ def test_extended_bic_picks_what_brute_force_does():
 
 @pytest.mark.parametrize(("rows", "terms", "method"), [(80, 10, "bic"), (50, 25, "ebic")])
 def test_extended_bic_chooses_where_candidates_are_many_for_the_rows(rows, terms, method):
-    assert analyze(frame_of(rows, terms), budget=0.2).method == method
+    assert analyze(frame_of(rows, terms), budget=100).method == method
 
 
 def test_repeated_rows_do_not_lift_the_cap_on_size():
     frame = frame_of(24, 40)
-    report = analyze(pd.concat([frame, frame[:4]]), budget=0.2, choose="bic")
+    report = analyze(pd.concat([frame, frame[:4]]), budget=100, choose="bic")
     assert report.model.fit.ss_res > 0
     assert report.model.fit.p <= 13
 
@@ -109,3 +109,13 @@ def test_in_a_series_only_a_candidate_that_shares_its_steps_restates_the_respons
     assert not cautions(analyze(frame), "restatement")
     (finding,) = cautions(analyze(frame.assign(leak=frame.y.round(1))), "restatement")
     assert finding.terms == ("leak",)
+
+
+@pytest.mark.parametrize("rate", [1.5, 3, 6])
+@pytest.mark.parametrize("noise", [1e-4, 1e-3, 1e-2])
+def test_a_smooth_decay_is_said_to_fall_with_time(rate, noise):
+    time = np.arange(50) / 50
+    y = np.exp(-rate * time) + noise * np.random.default_rng(0).normal(size=50)
+    (variable,) = analyze(pd.DataFrame({"time": time, "y": y})).meaning.variables
+    slope = variable.span.change.value / (variable.span.end - variable.span.start)
+    assert slope == pytest.approx((y[-1] - y[0]) / time[-1], rel=0.3)

@@ -10,13 +10,16 @@ from reportgen.stats.basis import Array, Indices, basis, residual
 from reportgen.stats.dependence import FEWEST_PERIODS, Dependence, means_by, numbered
 from reportgen.stats.fit import Subset, minus
 from reportgen.stats.inference.robust import Evidence
-from reportgen.stats.inference.whitening import Lags, error_process
+from reportgen.stats.inference.whitening import Autoregression, Lags, error_process
 from reportgen.stats.observations import Observations
 from reportgen.stats.samples import sample
 from reportgen.stats.standardise import triangular
 
 FEWEST_BLOCKS = 25
 """A series is tested in blocks of periods, in case whitening leaves some dependence."""
+TREND_BLOCKS = 8
+TRENDING = 1e-3
+"""A term is a trend if a cubic in the time leaves less than this share of it."""
 SEASON_LEVEL = 0.01
 PERIOD_LEVEL = 0.05
 SPANNED = 1e-4
@@ -36,7 +39,7 @@ def evidence_for(source: Observations, dependence: Dependence) -> list[Evidence]
     if source.full.ss_res == 0 and source.full.df_res > 0:
         return [plain]
     if dependence.serial:
-        return [_series(source, source.data.rows, intercept, dependence, everything)]
+        return _series(source, source.data.rows, intercept, dependence, everything)
     if dependence.kind == "panel" and 2 * dependence.period_count <= source.n:
         return _within_and_between_periods(plain, dependence)
     return [plain]
@@ -49,14 +52,14 @@ def is_wide(source: Observations) -> bool:
 
 def _series(
     source: Observations, rows: Array, intercept: Array, dependence: Dependence, terms: Subset
-) -> Evidence:
+) -> list[Evidence]:
     """Whiten the rows, and take out any trend, seasons and levels of a few groups.
 
     Unrelated series that both rise, or both peak in summer, would otherwise seem related.
     """
     assert dependence.periods is not None
     assert dependence.times is not None
-    lags = Lags(dependence.periods, dependence.groups)
+    periods, lags = dependence.periods, Lags(dependence.periods, dependence.groups)
     root = intercept if intercept.size else np.full((len(rows), 1), len(rows) ** -0.5)
     x, y = rows[:, source.columns(terms)], rows[:, -1]
     wide = 2 * (x.shape[1] + 1) > len(rows) + 1
@@ -69,10 +72,31 @@ def _series(
             nuisance.append(columns / np.linalg.norm(columns, axis=0))
     fixed = np.hstack(nuisance)
     process = error_process(fixed if wide else np.hstack([fixed, x]), y, lags, intercept.size > 0)
-    periods = dependence.periods[process.rows]
-    count = max(FEWEST_BLOCKS, dependence.period_count**0.6)
-    blocks = numbered(periods // max(1, int(dependence.period_count / count)))
-    return _without(source, process.whiten(rows), process.whiten(fixed), blocks, terms)
+
+    def whitened(by: Autoregression, block_count: float, tested: Subset) -> Evidence:
+        length = max(1, int(dependence.period_count / block_count))
+        blocks = numbered(periods[by.rows] // length)
+        return _without(source, by.whiten(rows), by.whiten(fixed), blocks, tested)
+
+    trends = _trends(source, rows, root, time, terms) if process.has_persistent_changes else ()
+    found = []
+    if others := minus(terms, *trends):
+        found.append(whitened(process, max(FEWEST_BLOCKS, dependence.period_count**0.6), others))
+    if trends:
+        found.append(whitened(Autoregression(lags, np.ones(1)), TREND_BLOCKS, trends))
+    return found
+
+
+def _trends(source: Observations, rows: Array, root: Array, time: Array, terms: Subset) -> Subset:
+    """The terms that are little more than the time, or a power of it.
+
+    Whitening a smooth series leaves next to nothing of them, and that little can have either sign.
+    So they are tested on the plain changes, in a few long blocks.
+    """
+    smooth = basis(root * time ** np.arange(4)).q
+    left, whole = (np.sum(part[:, :-1] ** 2, axis=0) for part in (residual(smooth, rows), rows))
+    is_trend = np.add.reduceat(left - TRENDING * whole, source.starts[:-1]) < 0
+    return tuple(term for term in terms if is_trend[term])
 
 
 def _levels(codes: Indices | None) -> Array:
@@ -143,7 +167,7 @@ def _within_and_between_periods(plain: Evidence, dependence: Dependence) -> list
         unit = np.full((len(means), int(source.intercept)), len(means) ** -0.5)
         rows = means * np.linalg.norm(root) / len(means) ** 0.5
         rows[:, source.columns(own)] = 0
-        found.append(_series(source, rows, unit, series, shared))
+        found += _series(source, rows, unit, series, shared)
     elif shared:
         found.append(replace(plain, terms=shared))
     return [evidence for evidence in found if evidence.terms]

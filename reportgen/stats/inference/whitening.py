@@ -48,6 +48,12 @@ class Autoregression:
         """These rows have enough periods before them."""
         return np.flatnonzero(self.lags.depth >= len(self.coefficients))
 
+    @property
+    def has_persistent_changes(self) -> bool:
+        """Whether the series wanders, and each of its changes also follows those before it."""
+        slope = self.coefficients @ np.arange(1, len(self.coefficients) + 1)
+        return bool(self.coefficients.sum() > 1 - 1e-9 and slope < 0.6)
+
     def whiten(self, values: Array) -> Array:
         rows, cells = self.rows, self.lags.cells
         means, whitened = means_by(cells, values), values[rows]
