@@ -158,3 +158,9 @@ def test_rare_flags_in_a_sorted_file_make_no_series(response):
 def test_a_few_countries_of_origin_are_a_factor():
     origin = np.repeat(list("ABCDEFGH"), [26, 19, 7, 3, 2, 1, 1, 1])
     assert found(normal()(rng(), 60).assign(country=rng().permutation(origin)))[1] is None
+
+
+def test_a_table_that_is_written_out_cell_by_cell_is_no_series():
+    child = rng().normal(68, 2.5, 900).round()
+    frame = pd.DataFrame({"child": child, "y": (0.3 * child + rng(1).normal(48, 1.6, 900)).round()})
+    assert found(frame.sort_values(["child", "y"], ascending=[True, False]))[0] == "independent"

@@ -15,6 +15,7 @@ SORTED_SHARE = 0.9
 ROWS_PER_COLUMN = 5
 """With fewer, unrelated series can fit each other so well that their residuals look like noise."""
 KNOTS = 6
+MOST_KEYS, FEWEST_STEPS = 5, 10
 TIED_SHARE = 0.15
 FACTOR_LEVELS, ROWS_PER_CELL, MOST_CELLS = 8, 3, 200
 
@@ -39,7 +40,9 @@ def serial_correlation(x: Array, y: Array, others: Sequence[Array], named: bool)
     keys = np.array([_is_sort_key(column) for column in x.T])
     blocks = np.array([_is_blocked(column) for column in x.T])
     cells = _sorted_cells(x)
-    by_response = _is_sort_key(y[:, 0]) or _sortedness(y[:, 0], cells) >= SORTED_SHARE
+    # A file may be sorted by some factors or by one column, and then by the response.
+    outer = (cells, *x.T[keys][:MOST_KEYS])
+    by_response = _is_sort_key(y[:, 0]) or any(_is_sorted_within(y[:, 0], key) for key in outer)
     sorting = [(cells[:, None] == np.arange(cells[-1] + 1)) * 1.0, x[:, blocks]]
     # Of several columns that keep rising, only one can have been sorted by.
     if every_key := [*x.T[keys & ~blocks], *filter(_is_sort_key, others)]:
@@ -99,8 +102,13 @@ def _sorted_cells(x: Array) -> Indices:
     return cells
 
 
-def _sortedness(column: Array, cells: Indices | None = None) -> float:
-    steps = np.diff(column) if cells is None else np.diff(column)[np.diff(cells) == 0]
+def _is_sorted_within(column: Array, key: Array | Indices) -> bool:
+    steps = np.diff(column)[np.diff(key) == 0]
+    return np.count_nonzero(steps) >= FEWEST_STEPS and _is_sort_key(np.cumsum(steps))
+
+
+def _sortedness(column: Array) -> float:
+    steps = np.diff(column)
     up, down = int((steps > 0).sum()), int((steps < 0).sum())
     return max(up, down) / max(up + down, 1)
 
