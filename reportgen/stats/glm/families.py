@@ -246,12 +246,18 @@ class NegativeBinomial(Poisson):
 
     def _alpha(self, dispersion: Array) -> Array:
         """1/θ. The dispersion is like it near zero, and like its logarithm further up."""
-        return np.asarray(np.expm1(dispersion) / (1 + self.y.mean()) + LEAST_ALPHA)
+        return np.asarray(np.expm1(dispersion) / self._scale + LEAST_ALPHA)
+
+    @cached_property
+    def _scale(self) -> float:
+        return 1 + float(self.y.mean())
 
     def _loss(self, mu: Array, dispersion: Array) -> Array:
         """The part of −ln L that depends on θ."""
         alpha, (values, weights) = self._alpha(dispersion)[..., None], self._tally
-        return _cumulant(self.y, mu, alpha) @ self.weights - _log_rising(values, alpha) @ weights
+        logs = np.log1p(alpha * mu)
+        cumulants = logs @ self.events + logs @ self.weights / alpha[..., 0]
+        return np.asarray(cumulants - _log_rising(values, alpha) @ weights)
 
     @cached_property
     def _tally(self) -> tuple[Array, Array]:
@@ -283,5 +289,8 @@ def _log_rising(y: Array, alpha: Array) -> Array:
         return x * (1 / 12 - x * x * (1 / 360 - x * x / 1260))
 
     theta = 1 / alpha
+    direct = gammaln(y + theta) - gammaln(theta) - y * np.log(theta)
+    if theta.max() <= 50:
+        return np.asarray(direct)
     stirling = (y + theta - 0.5) * np.log1p(y * alpha) - y + series(1 / (y + theta)) - series(alpha)
-    return np.where(theta > 50, stirling, gammaln(y + theta) - gammaln(theta) - y * np.log(theta))
+    return np.where(theta > 50, stirling, direct)
