@@ -38,9 +38,6 @@ MOST_CHUNKS = 32
 SHORTEST_ROUND, LONGEST_ROUND = 2.0, 200.0
 """A chunk's allowance for one round grows between these limits as the search goes on."""
 
-SLOWDOWN = (70, 150, 300), (1.0, 1.4, 2.0)
-"""With so many columns the matrices outgrow the cache, and each step takes so much longer."""
-
 CALL_WORK = 0.06
 FOUND_WORK = 0.01
 
@@ -67,8 +64,6 @@ class Engine:
     def __init__(self, problem: SubsetProblem, parallel_map: Mapper, excluded: Subset = ()) -> None:
         self.problem, self.parallel_map, self.excluded = problem, parallel_map, excluded
         self.terms = len(problem.forced)
-        self._tick = NANOSECOND * float(np.interp(len(problem.columns), *SLOWDOWN))
-        """This is the work of one step as the kernel counts them."""
         self._spare_stacks: list[tuple[Stack, Scratch]] = []
 
     def root(self, bins: range) -> Status:
@@ -120,10 +115,10 @@ class Engine:
         span, pool = new_span(self.problem), new_pool(cutoffs, keep, self.terms)
         queue = np.concatenate([tasks, np.empty((3 * self.terms + 4, self.terms + 2), np.int16)])
         left = explore(
-            self.problem, span, pool, stack, scratch, queue, len(tasks), allowance / self._tick
+            self.problem, span, pool, stack, scratch, queue, len(tasks), allowance / NANOSECOND
         )
         self._spare_stacks.append((stack, scratch))
-        return queue[:left], pool, float(span.work[0]) * self._tick
+        return queue[:left], pool, float(span.work[0]) * NANOSECOND
 
     def improve(self, goal: Goal, start: Subset, divisors: Array, meter: Meter) -> None:
         """Show the goal the subset that local search reaches from `start`."""
@@ -131,9 +126,9 @@ class Engine:
         model.matrix[:, : len(self._gram)], model.swept[:] = self._gram, False
         model.status[:] = status_of(self.terms, start, self.excluded)
         span, pool = new_span(self.problem), new_pool(goal.cutoffs(), goal.keep, self.terms)
-        allowance = min(meter.left, LONGEST_ROUND) / self._tick
+        allowance = min(meter.left, LONGEST_ROUND) / NANOSECOND
         local_search(self.problem, span, pool, model, trial, room, divisors, allowance)
-        self._report(goal, [pool], float(span.work[0] + self._gram.size) * self._tick, meter)
+        self._report(goal, [pool], float(span.work[0] + self._gram.size) * NANOSECOND, meter)
 
     @cached_property
     def _gram(self) -> Array:

@@ -4,7 +4,8 @@ Among collinear terms that cost misleads: each looks cheap to drop while the oth
 it. So a term's stake is the geometric mean of two costs of zeroing its coefficient in the
 relaxation: β²/H if the other terms are refitted, and β²G if they are not. Its score adds the
 geometric mean of that stake and its gain when added to F. It also favours a term whose H is far
-below 1, since that is where the perspective bound gives away the most.
+below 1, since that is where the perspective bound gives away the most. Both depend on how a
+factor is coded, so a factor's stake is only β²/H, and a problem with factors favours no term.
 """
 
 from math import sqrt
@@ -28,13 +29,15 @@ def choose_branch(problem: SubsetProblem, stack: Stack, level: int, rows: Array)
     gain_alone = node.collinear or node.high <= fixed_bin(params, node) + 2
     for place in range(node.terms):
         start, stop = edges[place], edges[place + 1]
-        score, stake, looseness = rows[GAINS, place], 0.0, 0.0
+        score, stake = rows[GAINS, place], 0.0
         if not gain_alone:
             for j in range(start, stop):
-                stake += rows[COEFFICIENT, j] ** 2 * sqrt(primal[j + 1, j] / dual[j + 1, j])
-                looseness = max(looseness, 1 - dual[j + 1, j])
+                h = dual[j + 1, j]
+                cost = sqrt(primal[j + 1, j] / h) if stop == start + 1 else 1 / h
+                stake += rows[COEFFICIENT, j] ** 2 * cost
             score = stake + FORWARD_WEIGHT * sqrt(stake * score)
-            score += LOOSENESS_WEIGHT * node.price * looseness
+            if params.widest == 1:
+                score += LOOSENESS_WEIGHT * node.price * max(1 - dual[start + 1, start], 0.0)
         if stop > start + 1:  # Settling a wide term also makes the nodes below cheaper.
             score *= sqrt(stop - start)
         if score > best:

@@ -8,7 +8,7 @@ from reportgen.search.kernel.jit import compiled, inlined
 from reportgen.search.kernel.lanes import LANES, load, splat, store
 from reportgen.search.kernel.press import fix_on_rows, lift_vector
 from reportgen.search.kernel.records import DROPPED, DUAL, FIXED, PRIMAL, Scratch, Stack
-from reportgen.search.kernel.vectors import scaled, skipping
+from reportgen.search.kernel.vectors import scaled, skipping, slowdown
 from reportgen.stats.basis import Array
 
 
@@ -43,7 +43,7 @@ def fix_or_drop(
         else:
             node.ss_all += effect * factors[0]
         node.columns, level = m - 1, child
-        work += 40 + m * (4 + (m + stack.carried.shape[3]) / 6)
+        work += 40 + m * (4 + (m * slowdown(m) + stack.carried.shape[3]) / 6)
     if len(lift) and side == DUAL:
         work += lift_vector(lift, stack.carried[child, side, 0], on_rows[child, side])
     return work

@@ -19,6 +19,7 @@ from reportgen.search.kernel.records import (
     Stack,
     Status,
 )
+from reportgen.search.kernel.vectors import slowdown
 from reportgen.stats.basis import Array
 
 GAINS, SPARE = 4, 5
@@ -28,7 +29,7 @@ STEPS = 2
 FIRST_STEPS = 8
 
 AIM = 0.2
-"""The perspective bound is made tightest this far up a node's range of bins."""
+"""The perspective bound is tightest this far up a node's range, or with factors half-way up."""
 
 
 @inlined
@@ -84,10 +85,10 @@ def _apply_perspective(
     lay_out_shares(node, edges, params.by_size, rows)
     for _ in range(FIRST_STEPS if level == 0 and node.threshold == 0 else STEPS):
         if node.low <= node.high:
-            work += 60 + m * (1 + m / 16) + (m - node.terms) * 4
+            work += 60 + m * (1 + m * slowdown(m) / 16) + (m - node.terms) * 4
             bound(node, edges, stack.tableau[level, DUAL], z, rows)
         if narrow(params, node, cutoffs, node.ss_all, node.floor):
-            aim = node.low + AIM * (node.high - node.low)
+            aim = node.low + (AIM if params.widest == 1 else 0.5) * (node.high - node.low)
             improve(node, aim - fixed_bin(params, node), z, rows)
     return work
 

@@ -7,6 +7,14 @@ from reportgen.stats.basis import Array
 PIVOT_TOLERANCE = 1e-9
 """Inner products cannot tell a squared length below this from zero."""
 
+CACHED_COLUMNS = 110
+
+
+@inlined
+def slowdown(columns: int) -> float:
+    """A pass over a matrix of so many columns takes so much longer, as it outgrows the cache."""
+    return min(max(columns / CACHED_COLUMNS, 1.0), 2.0)
+
 
 @inlined
 def dot(left: Array, right: Array) -> float:
