@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.stats.basis import Array
-from reportgen.stats.glm.columns import Batch
+from reportgen.stats.glm.columns import ModelBatch
 from reportgen.stats.glm.families import Family
 from reportgen.stats.glm.newton import Flags, Iterate, cross_products, inverted, tolerance
 
@@ -80,7 +80,7 @@ class Multipliers(NamedTuple):
     tangent: Array
 
 
-def quadratic(batch: Batch, coefficients: Array, covariance: Array, columns: int) -> Quadratic:
+def quadratic(batch: ModelBatch, coefficients: Array, covariance: Array, columns: int) -> Quadratic:
     """The free columns come first, after the intercept's."""
     rows = batch.inverse[:, 1 : columns + 1]
     responses = rows @ covariance
@@ -93,14 +93,14 @@ def reach(family: Family, score: Array, low: Array, high: Array) -> Array:
     return np.asarray(np.maximum(rising * high, (rising - 1) * low))
 
 
-def step_is_short(family: Family, batch: Batch, at: Iterate) -> Flags:
+def step_is_short(family: Family, batch: ModelBatch, at: Iterate) -> Flags:
     """Whether Newton's step keeps every mean well inside its range."""
     step = (at.step[:, None] @ batch.x)[:, 0]
     return np.asarray(reach(family, at.score, step, step).max(axis=1) < SHORT_STEP)
 
 
 def charges(
-    family: Family, batch: Batch, at: Iterate, newton: Quadratic, pricing: Pricing
+    family: Family, batch: ModelBatch, at: Iterate, newton: Quadratic, pricing: Pricing
 ) -> tuple[Array, Array]:
     """Give each node a base, and each free column a charge.
 

@@ -14,7 +14,7 @@ import numpy as np
 from reportgen.search.glm.bounds import Pricing, Quadratic, charges, quadratic
 from reportgen.search.glm.nodes import Nodes, TermLayout, narrow
 from reportgen.stats.basis import Array, Indices
-from reportgen.stats.glm.columns import Batch
+from reportgen.stats.glm.columns import ModelBatch
 from reportgen.stats.glm.newton import Flags, Iterate, inverted
 
 PRICES = (1e-6, 1e6)
@@ -28,7 +28,7 @@ class FittedNodes(NamedTuple):
     positions: Indices
     tops: Indices
     """The bin of each U."""
-    batch: Batch
+    batch: ModelBatch
     fits: Iterate
 
     def at(self, which: Flags) -> "FittedNodes":

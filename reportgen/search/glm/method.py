@@ -13,7 +13,7 @@ from reportgen.search.proofs import prove_sizes, prove_winner
 from reportgen.search.winners import CriterionGoal, PressGoal
 from reportgen.stats.fit import Fit, Subset, minus, plus
 from reportgen.stats.glm.newton import cross_products
-from reportgen.stats.glm.source import GlmSource, Solution
+from reportgen.stats.glm.source import GlmSource, WarmStart
 from reportgen.stats.space import Space
 
 RIDGE = 1e-6
@@ -77,7 +77,7 @@ class GlmSearch:
             larger = [plus(last.subset, term) for term in self.space.addable(last.subset)]
             self._try(goal, larger, self.source.solution(last.subset), meter)
 
-    def _backward_path(self) -> list[tuple[Subset, float, Solution]]:
+    def _backward_path(self) -> list[tuple[Subset, float, WarmStart]]:
         """Eliminate terms by their Wald statistics in the full model's quadratic expansion.
 
         Each subset comes with the deviance and the coefficients that the expansion gives it.
@@ -90,7 +90,7 @@ class GlmSearch:
         h = np.linalg.inv(information + RIDGE * information.max() * np.eye(len(information)))
         least = 0.5 / information.max()
         starts = source.geometry.starts + 1
-        path = [(subset, deviance, Solution(coefficients, dispersion))]
+        path = [(subset, deviance, WarmStart(coefficients, dispersion))]
         while removable := self.space.removable(subset):
             by_column = strength(coefficients, np.maximum(h.diagonal(), least))
             strengths = np.add.reduceat(by_column[:-1], starts[:-1]) / source.widths
@@ -101,7 +101,7 @@ class GlmSearch:
                 coefficients = coefficients - coefficients[j] * pull
                 h -= pull[:, None] * h[j]
             subset = minus(subset, term)
-            path.append((subset, deviance, Solution(coefficients, dispersion)))
+            path.append((subset, deviance, WarmStart(coefficients, dispersion)))
         return path
 
     def _try_neighbours(self, goal: Goal, subset: Subset, meter: Meter) -> None:
@@ -122,7 +122,7 @@ class GlmSearch:
         likeliest = sorted((m for m in moves if m.subset != subset), key=shortfall)[:MOVES]
         self._try(goal, [move.subset for move in likeliest], source.solution(subset), meter)
 
-    def _try(self, goal: Goal, subsets: Iterable[Subset], start: Solution, meter: Meter) -> None:
+    def _try(self, goal: Goal, subsets: Iterable[Subset], start: WarmStart, meter: Meter) -> None:
         source = self.source
         fits = source.fits([s for s in subsets if is_allowed(source, self.space, s)], start)
         width = max((fit.p for fit in fits), default=0)

@@ -17,7 +17,7 @@ ALL = slice(None)
 BATCH_CELLS = 1 << 18
 
 
-class Batch(NamedTuple):
+class ModelBatch(NamedTuple):
     """Some models' columns. Coefficients of `x` are `triangle` times those of the columns."""
 
     x: Array
@@ -31,9 +31,9 @@ class Batch(NamedTuple):
         inverse = self.inverse[models] if len(self.inverse) > 1 else self.inverse
         return (inverse @ coefficients[..., None])[..., 0]
 
-    def at(self, models: NDArray[np.bool_]) -> "Batch":
+    def at(self, models: NDArray[np.bool_]) -> "ModelBatch":
         """A matrix that is given once serves every model."""
-        return Batch._make(part[models] if len(part) == len(models) else part for part in self)
+        return ModelBatch._make(part[models] if len(part) == len(models) else part for part in self)
 
 
 class ModelColumns:
@@ -63,16 +63,16 @@ class ModelColumns:
         """So many models of this width are fitted together."""
         return max(1, BATCH_CELLS // (width * max(self.geometry.n, 2 * width)))
 
-    def batch(self, positions: Indices) -> Batch:
+    def batch(self, positions: Indices) -> ModelBatch:
         """Each row of `positions` is a model: 0, then independent columns or PADDING."""
         x, identity = self.values[positions], np.eye(positions.shape[1])[None]
         if not self.collinear:
-            return Batch(x, identity, identity)
+            return ModelBatch(x, identity, identity)
         real = (positions > 0)[..., None]
         columns = np.concatenate([self.geometry.r.T[positions - 1] * real, identity * ~real], 2)
         triangle = np.asarray(np.linalg.qr(columns.mT, mode="r"))
         inverse = np.asarray(np.linalg.inv(triangle), dtype=np.float64)
-        return Batch(inverse.mT @ x, triangle, inverse)
+        return ModelBatch(inverse.mT @ x, triangle, inverse)
 
     def in_units(self, coefficients: Array) -> Array:
         """Turn coefficients by position, along the last axis, into those of the data as given."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.fit import Fit, Subset, Value, minus, plus
-from reportgen.stats.glm.columns import PADDING, Batch, ModelColumns
+from reportgen.stats.glm.columns import PADDING, ModelBatch, ModelColumns
 from reportgen.stats.glm.families import Family
 from reportgen.stats.glm.newton import Flags, Iterate, maximise
 from reportgen.stats.glm.working import leave_one_out_deviance
@@ -31,7 +31,7 @@ class GlmFit(Fit):
     converged: bool
 
 
-class Solution(NamedTuple):
+class WarmStart(NamedTuple):
     """A place from which Newton's method can go on. Coefficients go by position."""
 
     coefficients: Array
@@ -56,18 +56,18 @@ class GlmSource(MaximumLikelihood):
         """Unweighted least squares on the same columns, which answers for ranks and positions."""
         self.n, self.names, self.widths = len(x), self.geometry.names, self.geometry.widths
         self.design = ModelColumns(self.geometry)
-        self.cold = Solution(np.zeros(len(self.design.values)), 0.0)
+        self.cold = WarmStart(np.zeros(len(self.design.values)), 0.0)
         self.cold.coefficients[0] = intercept * family.first_guess()
         self.guess = self.cold
         """The full model starts from here."""
-        self._known: dict[Subset, tuple[GlmFit, Solution]] = {}
+        self._known: dict[Subset, tuple[GlmFit, WarmStart]] = {}
 
     def take(self, rows: Indices) -> "GlmSource":
         """A source for some of the rows."""
         family = self.family.take(rows)
         part = GlmSource(self.x[rows], family, self.names, self.widths, self.intercept)
         coefficients, dispersion = self.solution(self.full.subset)
-        part.guess = Solution(
+        part.guess = WarmStart(
             part.design.standardised(self.design.in_units(coefficients)), dispersion
         )
         return part
@@ -92,7 +92,7 @@ class GlmSource(MaximumLikelihood):
     def press(self, subset: Subset) -> Value:
         return leave_one_out_deviance(self, subset)
 
-    def solution(self, subset: Subset) -> Solution:
+    def solution(self, subset: Subset) -> WarmStart:
         self.fit(subset)
         return self._known[subset][1]
 
@@ -115,7 +115,7 @@ class GlmSource(MaximumLikelihood):
         response = eta - self.family.offset + at.score[0] / weights
         return Observations.of(self.x, response, self.names, self.widths, weights, self.intercept)
 
-    def fits(self, subsets: Sequence[Subset], start: Solution) -> list[GlmFit]:
+    def fits(self, subsets: Sequence[Subset], start: WarmStart) -> list[GlmFit]:
         """Fit several subsets at once."""
         if new := [subset for subset in subsets if subset not in self._known]:
             columns = [self.design.independent(subset) for subset in new]
@@ -132,7 +132,7 @@ class GlmSource(MaximumLikelihood):
 
     def maximise(
         self,
-        batch: Batch,
+        batch: ModelBatch,
         start: Array,
         dispersion: Array,
         suffices: Callable[[Iterate], Flags] | None = None,
@@ -148,7 +148,7 @@ class GlmSource(MaximumLikelihood):
         return found
 
     def keep(
-        self, subsets: dict[int, Subset], positions: Indices, batch: Batch, found: Iterate
+        self, subsets: dict[int, Subset], positions: Indices, batch: ModelBatch, found: Iterate
     ) -> None:
         """Record the fits of these models of a batch."""
         family, converged = self.family, found.converged
@@ -156,7 +156,7 @@ class GlmSource(MaximumLikelihood):
         last = converged & ~found.flat
         coefficients = batch.outward(found.coefficients + last[:, None] * found.step)
         for model, subset in subsets.items():
-            solution = Solution(np.zeros(len(self.design.values)), float(found.dispersion[model]))
+            solution = WarmStart(np.zeros(len(self.design.values)), float(found.dispersion[model]))
             solution.coefficients[positions[model]] = coefficients[model]
             deviance = float(found.deviance[model] - converged[model] * found.gain[model])
             rank = int(np.count_nonzero(positions[model] > 0))
