@@ -31,15 +31,19 @@ def test_failures_are_listed_and_make_the_status_1(first):
     assert [line["terms"] for line in summary(folder / "out").values()] == ["", "a", "a", "b + c"]
 
 
-def test_one_worker_and_the_report_command_give_the_same_bytes(first, tmp_path):
+def test_one_worker_and_the_report_command_give_the_same_report(first, tmp_path):
     folder, _ = first
     reportgen("batch", *sorted(folder.glob("*.csv")), *OPTIONS, "-j1", "-o", tmp_path / "one")
     assert tree(tmp_path / "one") == tree(folder / "out")
     reportgen("report", folder / "site 2.csv", *OPTIONS, "-o", tmp_path / "alone")
     alone = tree(tmp_path / "alone")
     del alone[".reportgen.json"]
-    assert len(alone) == 2
-    assert alone.items() <= tree(folder / "out/site-2").items()
+    in_batch = tree(folder / "out/site-2")
+    assert sorted(alone) == ["report.html", "report.json"]
+    assert alone["report.json"] == in_batch["report.json"]
+    # In a batch, a page also has the job's name in its title, and a link to the index.
+    own, batched = (files["report.html"].partition(b"<main>")[2] for files in (alone, in_batch))
+    assert own == batched != b""
 
 
 @pytest.mark.parametrize("width", [1200, 360])

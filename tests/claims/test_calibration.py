@@ -37,7 +37,7 @@ def test_among_many_candidates_the_few_real_ones_are_chosen_and_confirmed():
     for seed in range(3):
         frame = normal(150)(np.random.default_rng(seed), 60)
         frame["y"] += 2 * frame.a - 1.5 * frame.b + 1.5 * frame.c
-        report = reportgen.analyze(frame, response="y", resample=False, budget=100)
+        report = reportgen.analyze(frame, response="y", resample=False, budget=10)
         assert report.method == "ebic"
         assert len(report.terms) <= 4
         assert {"a", "b", "c"} <= set(report.claims.confirmed)

@@ -61,7 +61,9 @@ def test_an_unknown_kind_of_note_or_reason_is_an_error():
     with pytest.raises(TemplateError, match='no words for "novel"'):
         environment().globals["note"](Note("novel"))
     with pytest.raises(TemplateError, match='no words for "novel"'):
-        environment().get_template("macros/words.html").module.because(Undefined("novel"))
+        environment().get_template("macros/words.html").make_module({"glm": False}).because(
+            Undefined("novel")
+        )
 
 
 def test_an_unknown_kind_of_finding_is_an_error():

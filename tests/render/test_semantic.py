@@ -15,7 +15,7 @@ from tests.tables import cement
 def test_a_body_holds_its_tex_and_names_its_plots():
     document = Document(reportgen.analyze(cement(), response="y", resample=False)._record())
     body = document.body
-    assert r'<span class="math display">\[F = \frac{883.87 - 74.762}{74.762/10} = 108.22' in body
+    assert r'<span class="math display">\[F = \frac{883.867 - 74.762}{74.762/10} = 108.22' in body
     assert body.count('<img class="plot"') == len(document.attachments.plots) > 5
     assert "<svg" not in body
     assert "vertical-align" not in body

@@ -104,7 +104,7 @@ def _sorted_cells(x: Array) -> Indices:
 
 def _is_sorted_within(column: Array, key: Array | Indices) -> bool:
     steps = np.diff(column)[np.diff(key) == 0]
-    return np.count_nonzero(steps) >= FEWEST_STEPS and _is_sort_key(np.cumsum(steps))
+    return int(np.count_nonzero(steps)) >= FEWEST_STEPS and _is_sort_key(np.cumsum(steps))
 
 
 def _sortedness(column: Array) -> float:
