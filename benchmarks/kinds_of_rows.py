@@ -129,7 +129,7 @@ KINDS = {
     ),
     "gaps": Kind(normal(), 120, 0.4, save=with_gaps),
     "copies": Kind(normal(), 50, 0.6, save=copied),
-    "wide": Kind(normal(120), 60, 0.9, settings={"budget": 400}),
+    "wide": Kind(normal(120), 60, 0.9, settings={"budget": 200}),
     "12-groups": Kind(grouped(12, 0.6, "school", text=True), 144, 1.0, save=shuffled),
     "50-weak-groups": Kind(grouped(4, 0.25, "patient_id"), 200, 0.35),
     "series-newest-first": Kind(series(0.7), 100, 0.6, 20, save=lambda frame, _: frame[::-1]),

@@ -17,7 +17,7 @@ from benchmarks.harness import heading, line
 from benchmarks.kinds_of_rows import normal
 
 ROWS, FRESH = 60, 500
-BUDGET = 500
+BUDGET = 200
 """The default lets the search run for longer than a benchmark of many data sets can wait."""
 SLOPES = {"a": 1.5, "b": -1.0, "c": 0.75}
 LASSO = """
