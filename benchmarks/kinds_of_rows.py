@@ -138,6 +138,6 @@ KINDS = {
     "random-walks": Kind(series(1), 100, 0.6, 20),
     "trends": Kind(series(0.3, trend=4), 100, 0.5, 20),
     "seasons": Kind(series(0.3, season=1.5), 120, 0.5, 24),
-    "panel": Kind(panel(25), 250, 0.5, 50),
-    "panel-shared-shocks": Kind(panel(25, shared=1), 250, 0.5, 50),
+    "panel": Kind(panel(25), 250, 0.7, 50),
+    "panel-shared-shocks": Kind(panel(25, shared=1), 250, 0.7, 50),
 }

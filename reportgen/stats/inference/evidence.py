@@ -10,7 +10,7 @@ from reportgen.stats.basis import Array, Indices, basis, residual
 from reportgen.stats.dependence import FEWEST_PERIODS, Dependence, means_by, numbered
 from reportgen.stats.fit import Subset, minus
 from reportgen.stats.inference.robust import Evidence
-from reportgen.stats.inference.whitening import Autoregression, Lags, error_process
+from reportgen.stats.inference.whitening import MOST_CELLS, Autoregression, Lags, error_process
 from reportgen.stats.observations import Observations
 from reportgen.stats.samples import sample
 from reportgen.stats.standardise import triangular
@@ -160,7 +160,10 @@ def _within_and_between_periods(plain: Evidence, dependence: Dependence) -> list
     if not _periods_differ(source, dependence, shared):
         return [plain]
     own = minus(plain.terms, *shared)
-    found = [_without(source, within, within[:, :0], dependence.groups, own, len(means))]
+    # The jackknife allows for the periods' means only if it has their columns.
+    listed = len(means) * (len(means) * source.n <= MOST_CELLS)
+    columns = root[:, None] * (periods[:, None] == np.arange(listed))
+    found = [_without(source, within, columns, dependence.groups, own, len(means) - listed)]
     if shared and len(means) >= FEWEST_PERIODS:
         first = np.unique(periods, return_index=True)[1]
         series = replace(dependence.on(first), groups=None)
