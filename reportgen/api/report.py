@@ -17,7 +17,7 @@ from reportgen.files.names import path_from
 from reportgen.progress import stage
 from reportgen.render import frames
 from reportgen.render.document import Document, Placement
-from reportgen.render.formats import FORMATS, checked_formats
+from reportgen.render.formats import checked_formats, make_files
 from reportgen.render.spreadsheet import to_csv
 
 
@@ -98,9 +98,7 @@ def report_contents(
     report: Report, formats: str | Iterable[str] | None, placement: Placement
 ) -> dict[str, bytes]:
     document = Document(report._record(), placement)
-    contents: dict[str, bytes] = {}
-    for name in checked_formats(formats):
-        contents |= FORMATS[name](document)
+    contents = make_files(document, checked_formats(formats))
     if report.forecast:
         contents["predictions.csv"] = to_csv(frames.predictions(report.forecast).reset_index())
     return contents

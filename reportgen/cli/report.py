@@ -48,7 +48,7 @@ def report(source: Path, out: Path, formats: str | None, force: bool, **options:
       reportgen report farms.toml --predict next-year.csv
     """
     from reportgen.render.formats import checked_formats, format_names
-    from reportgen.render.pdf_process import pdf_process
+    from reportgen.render.pdf.process import pdf_process
 
     # One report makes too little garbage to be worth a tenth of its time.
     gc.set_threshold(10_000_000)

@@ -1,17 +1,21 @@
 """An analysis on its way out, as a page or as text."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from reportgen.analysis import Analysis
 from reportgen.render.environment import render
 from reportgen.render.names import Names
-from reportgen.render.pages import Medium, page
+from reportgen.render.pages import Medium, late_address, page
+from reportgen.render.pdf import begin_pdf
+from reportgen.render.plot_orders import OrderForm, PlotOrders
 from reportgen.render.record import to_json
 from reportgen.render.semantic import Attachments
 
 if TYPE_CHECKING:
     from reportgen.render.export.manuscript import Manuscript
+    from reportgen.render.plots import Plot
     from reportgen.render.scripts import ScriptData
 
 
@@ -31,7 +35,7 @@ class Document:
         self.placement = placement or Placement()
         self.analysis, self.settings = analysis, analysis.settings
         self.names = Names(analysis.design.labelled(analysis.labels), analysis.units)
-        self.attachments = Attachments()
+        self._plots = PlotOrders(analysis, self.names)
         self._context = {"analysis": analysis, "glm": analysis.design.family != "normal"}
 
     @cached_property
@@ -41,14 +45,23 @@ class Document:
     @cached_property
     def body(self) -> str:
         """Plain HTML, whose formulas are still TeX and whose plots are in `attachments`."""
-        from reportgen.render.plots import plot_style, report_plots
+        context = {**self._context, "plots": OrderForm(), "attachments": self._plots}
+        return render("report/report.html", self.settings, self.names, title=self.title, **context)
 
-        plots = report_plots(self.analysis, self.names)
-        context = {**self._context, "plots": plots, "attachments": self.attachments}
-        with plot_style(self.settings.templates):
-            return render(
-                "report/report.html", self.settings, self.names, title=self.title, **context
-            )
+    @property
+    def attachments(self) -> Attachments:
+        """The plots that `body` has ordered."""
+        return Attachments(plots={name: draw() for name, draw in self._plots.drawings().items()})
+
+    @cached_property
+    def pdf(self) -> Callable[[], bytes]:
+        """Taking this begins the PDF, and calling it waits for the end."""
+        job = self.placement.job
+        html = page(self.body, Attachments(), self.settings, "print", self.title, job=job)
+        plots = {
+            late_address(name): partial(_svg, draw) for name, draw in self._plots.drawings().items()
+        }
+        return begin_pdf(html, plots=plots)
 
     @cached_property
     def manuscript(self) -> "Manuscript":
@@ -77,3 +90,7 @@ class Document:
 
     def json(self) -> bytes:
         return to_json(self.analysis)
+
+
+def _svg(draw: Callable[[], "Plot"]) -> str:
+    return draw().svg

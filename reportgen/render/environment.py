@@ -6,8 +6,8 @@ our own records and nothing that touches files.
 """
 
 import re
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
@@ -164,8 +164,15 @@ def render(template: str, look: LookSettings, names: Names | None = None, **cont
     """Every template gets `look`, `figures`, `name` and `glm`. Import macros `with context`."""
     shared = {"look": look, "figures": Figures(look.digits), "name": names or Names(), "glm": False}
     env = environment(look.templates)
-    try:
+    with blaming_templates(look):
         return env.get_template(template).render(shared | context)
+
+
+@contextmanager
+def blaming_templates(look: LookSettings) -> Iterator[None]:
+    """Where there are templates of the user's, tell of a fault in them with no traceback."""
+    try:
+        yield
     except ReportgenError:
         raise
     except Exception as error:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from reportgen.errors import WrongUsage, nearest
 from reportgen.render.export import EXPORTS, export
 from reportgen.render.export.pandoc import find_pandoc
-from reportgen.render.pdf import check_libraries, to_pdf
+from reportgen.render.pdf import check_libraries
 
 if TYPE_CHECKING:
     from reportgen.render.document import Document
 
 FORMATS: dict[str, Callable[["Document"], dict[str, bytes]]] = {
     "html": lambda document: {"report.html": document.html("screen").encode()},
-    "pdf": lambda document: {"report.pdf": to_pdf(document.html("print"))},
+    "pdf": lambda document: {"report.pdf": document.pdf()},
     "json": lambda document: {"report.json": document.json()},
     "docx": lambda document: export(document.manuscript, "docx"),
     "tex": lambda document: export(document.manuscript, "tex"),
@@ -24,6 +24,14 @@ FORMATS: dict[str, Callable[["Document"], dict[str, bytes]]] = {
 """Each gives its file, by the name that `report_files` expects, and any that go beside it."""
 
 USUAL_FORMATS = ("html", "pdf", "json")
+
+
+def make_files(document: "Document", names: Collection[str]) -> dict[str, bytes]:
+    """The PDF is begun first and ended last, as another process may be making it meanwhile."""
+    if "pdf" in names:
+        _ = document.pdf
+    made = {name: FORMATS[name](document) for name in sorted(names, key="pdf".__eq__)}
+    return {file: content for name in names for file, content in made[name].items()}
 
 
 def format_names(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
 
@@ -60,6 +61,11 @@ class Names:
     def commas(self, names: Iterable[str]) -> Markup:
         """List names for a table: "a, b, c"."""
         return Markup(", ").join(map(self, names))
+
+
+def length_in_letters(text: str) -> int:
+    """East Asian letters count twice, as they are twice as wide."""
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def series(items: Iterable[object], most: int = 12, last: str = "and") -> Markup:

@@ -32,11 +32,12 @@ def page(
     """
 
     def plot(name: str, alt: str) -> str:
-        drawn = attachments.plots[name]
         if medium == "print":
-            return Markup('<img src="{}" alt="{}">').format(drawn.url, alt)
+            drawn = attachments.plots.get(name)
+            address = drawn.url if drawn else late_address(name)
+            return Markup('<img src="{}" alt="{}">').format(address, alt)
         inline = Markup('<span class="plot" role="img" aria-label="{}">{}</span>')
-        return inline.format(alt, Markup(drawn.svg))
+        return inline.format(alt, Markup(attachments.plots[name].svg))
 
     def download(name: str) -> str:
         url = "data:text/csv;base64," + b64encode(attachments.files[name]).decode()
@@ -63,6 +64,11 @@ def page(
             "custom.css",
         ],
     )
+
+
+def late_address(name: str) -> str:
+    """A page for print refers so to a plot that is not attached, and `to_pdf` must be given it."""
+    return f"plot:{name}"
 
 
 def lightened(colour: str) -> str:

@@ -39,7 +39,11 @@ class Attachments:
     def image(self, plot: "Plot", alt: str) -> Markup:
         """Attach a plot, and give the element that stands for it."""
         self.plots[name := f"plot-{len(self.plots) + 1}"] = plot
-        return Markup('<img class="plot" src="{}" alt="{}">').format(name, alt)
+        return plot_element(name, alt)
+
+
+def plot_element(name: str, alt: str) -> Markup:
+    return Markup('<img class="plot" src="{}" alt="{}">').format(name, alt)
 
 
 def formula(tex: str, display: bool = False) -> Markup:

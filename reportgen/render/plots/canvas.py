@@ -20,6 +20,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.typing import ColorType
 from numpy.typing import ArrayLike
 
+from reportgen.render.names import length_in_letters
 from reportgen.render.plots.scales import draw_scales
 from reportgen.render.plots.svg import tidy
 from reportgen.stats.basis import Array
@@ -150,5 +151,5 @@ def tiles(axes: Axes, centres: Sequence[tuple[float, float]], colour: ColorType)
 
 
 def text_width(text: str) -> float:
-    """Estimate a width in inches. Capitals are wider, and East Asian letters twice as wide."""
-    return LETTER * sum(2 if ord(c) > 0x2E7F else 1.2 if c.isupper() else 1 for c in text)
+    """Estimate a width in inches. Capitals are a fifth wider than other letters."""
+    return LETTER * (length_in_letters(text) + 0.2 * sum(map(str.isupper, text)))

@@ -10,12 +10,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
-from matplotlib.typing import MarkerType
 
 from reportgen.stats.basis import Array
 
-TICKLEFT: MarkerType = 0
-TICKDOWN: MarkerType = 3
+TICK = 2.5 / 72
+"""The length of a tick, in inches."""
 
 
 def draw_scales(axes: Axes) -> None:
@@ -28,14 +27,14 @@ def draw_scales(axes: Axes) -> None:
         text(place, -0.08 / height, label, ha="center", va="top")
     text(1, -0.34 / height, factor, ha="right")
     if axes.spines["bottom"].get_visible():
-        _marks(axes, places, 0 * places, TICKDOWN)
+        _marks(axes, places, 0 * places, 0, -TICK / height)
 
     places, labels, factor = _ticks(axes.yaxis, *axes.get_ylim())
     for place, label in zip(places, labels, strict=True):
         text(-0.07 / width, place, label, ha="right", va="center_baseline")
     text(0, 1 + 0.04 / height, factor, ha="left")
     if axes.spines["left"].get_visible():
-        _marks(axes, 0 * places, places, TICKLEFT)
+        _marks(axes, 0 * places, places, -TICK / width, 0)
 
 
 def _ticks(axis: Axis, start: float, end: float) -> tuple[Array, list[str], str]:
@@ -48,8 +47,12 @@ def _ticks(axis: Axis, start: float, end: float) -> tuple[Array, list[str], str]
     return (np.array(ticks) - start) / (end - start), labels, factor
 
 
-def _marks(axes: Axes, x: Array, y: Array, marker: MarkerType) -> None:
+def _marks(axes: Axes, x: Array, y: Array, across: float, up: float) -> None:
+    """Draw the ticks as one broken line, which is quicker to put in a PDF than many markers."""
+    x, y = (
+        np.add.outer(start, (0, step, np.nan)).ravel() for start, step in ((x, across), (y, up))
+    )
     ink = matplotlib.rcParams["axes.edgecolor"]
-    marks = Line2D(x, y, ls="", marker=marker, ms=2.5, mew=0.6, color=ink, clip_on=False)
+    marks = Line2D(x, y, linewidth=0.6, color=ink, solid_capstyle="butt", clip_on=False)
     marks.set_transform(axes.transAxes)
     axes.add_artist(marks)

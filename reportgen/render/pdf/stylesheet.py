@@ -18,6 +18,7 @@ from weasyprint.urls import URLFetcher, URLFetcherResponse
 
 from reportgen.render.fonts import unpacked
 
+_FONT_RULE = re.compile(r'@font-face\{font-family:"Report [^}]*\}')
 _FONT_URL = re.compile(r"data:font/woff;base64,([A-Za-z0-9+/=]*)")
 
 
@@ -31,23 +32,31 @@ def take_styles(html: str) -> tuple[str, dict[str, object]]:
 
 @lru_cache(maxsize=4)
 def _load(css: str, owner: tuple[int, int]) -> dict[str, object]:
-    fonts: dict[str, str] = {}
+    """Pages that differ only in their other rules share their fonts."""
+    rest = _FONT_RULE.sub("", css)
+    fonts = _fonts("".join(_FONT_RULE.findall(css)), rest if "font-face" in rest else "", owner)
+    shared = {"font_config": fonts, "counter_style": CounterStyle()}
+    sheet = CSS(string=rest, url_fetcher=URLFetcher(allowed_protocols={"data"}), **shared)
+    return {"stylesheets": [sheet], **shared}
+
+
+@lru_cache(maxsize=4)
+def _fonts(rules: str, *kept_apart_by: object) -> FontConfiguration:
+    files: dict[str, str] = {}
 
     def shortened(match: re.Match[str]) -> str:
-        fonts[url := f"font:{len(fonts)}"] = match[1]
+        files[url := f"font:{len(files)}"] = match[1]
         return url
 
     class Fetcher(URLFetcher):  # type: ignore[misc]
         def fetch(self, url: str, headers: object = None) -> URLFetcherResponse:
-            if url in fonts:
-                return URLFetcherResponse(url, unpacked(b64decode(fonts[url])))
-            return super().fetch(url, headers)
+            return URLFetcherResponse(url, unpacked(b64decode(files[url])))
 
-    shared = {"font_config": FontConfiguration(), "counter_style": CounterStyle()}
-    fetcher = Fetcher(allowed_protocols={"data"})
-    sheet = CSS(string=_FONT_URL.sub(shortened, css), url_fetcher=fetcher, **shared)
-    return {"stylesheets": [sheet], **shared}
+    fonts = FontConfiguration()
+    CSS(string=_FONT_URL.sub(shortened, rules), url_fetcher=Fetcher(), font_config=fonts)
+    return fonts
 
 
 # A font configuration removes its temporary files only when it is let go.
 atexit.register(_load.cache_clear)
+atexit.register(_fonts.cache_clear)

@@ -3,18 +3,22 @@
 import io
 import logging
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from functools import cache
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import ReportgenError
 from reportgen.progress import log
 
 if TYPE_CHECKING:
-    from reportgen.render.pdf_process import PdfProcess
+    from reportgen.render.pdf.process import PdfProcess
+
+Plots = Mapping[str, Callable[[], str]]
+"""For the address of each plot that a page does not hold, a function that gives its SVG."""
 
 DELEGATE: ContextVar["PdfProcess | None"] = ContextVar("delegate", default=None)
 """A command may have a second process standing by, with WeasyPrint loaded."""
@@ -74,20 +78,41 @@ def _advise_harfbuzz() -> None:
         log.warning(INSTALL_HARFBUZZ)
 
 
-def to_pdf(html: str, tagged: bool = True) -> bytes:
+def begin_pdf(html: str, tagged: bool = True, plots: Plots | None = None) -> Callable[[], bytes]:
+    """Hand the page to a process that stands by, if there is one. The result gives the PDF."""
+    delegate = DELEGATE.get()
+    if delegate and delegate.begin(html, tagged, plots or {}):
+        return lambda: delegate.result() or _convert(html, tagged, plots or {})
+    return lambda: _convert(html, tagged, plots or {})
+
+
+def to_pdf(html: str, tagged: bool = True, plots: Plots | None = None) -> bytes:
     """Tags give screen readers the structure, and take a tenth of the time."""
-    if (delegate := DELEGATE.get()) and (made := delegate.convert(html, tagged)):
-        return made
+    return begin_pdf(html, tagged, plots)()
+
+
+def _convert(html: str, tagged: bool, plots: Plots) -> bytes:
     weasyprint = load_weasyprint()
-    from reportgen.render.pdf_shortcuts import shortcuts
-    from reportgen.render.pdf_styles import take_styles
+    from reportgen.render.pdf.late_plots import LatePlot
+    from reportgen.render.pdf.shortcuts import shortcuts
+    from reportgen.render.pdf.stylesheet import take_styles
 
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
-    with _surfacing_complaints(), shortcuts():
+    with _surfacing_complaints(), shortcuts(html):
         html, styles = take_styles(html)
+        images = {url: LatePlot(draw, styles["font_config"]) for url, draw in plots.items()}
         page = weasyprint.HTML(string=LAST_SPACE.sub("<span> </span>", html), url_fetcher=fetcher)
-        pdf: bytes = page.write_pdf(pdf_tags=tagged, **styles)
+        pdf: bytes = page.write_pdf(pdf_tags=tagged, cache=images, finisher=_compress, **styles)
     return pdf
+
+
+def _compress(document: object, pdf: Any) -> None:
+    """WeasyPrint would use zlib's highest level, which takes three times as long to save 3%."""
+    for stream in pdf.objects:
+        if getattr(stream, "compress", False):
+            stream.compress = False
+            content = stream.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
+            stream.stream, stream.extra["Filter"] = [zlib.compress(content)], "/FlateDecode"
 
 
 class _Collector(logging.Handler):
