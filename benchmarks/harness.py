@@ -1,6 +1,7 @@
 """What the benchmarks share: simulated files, timed commands, and the olsrr peer."""
 
 import argparse
+import compileall
 import shutil
 import subprocess
 import sys
@@ -15,8 +16,13 @@ import numpy as np
 import pandas as pd
 import psutil
 
+import reportgen
+
 REPORTGEN = Path(sys.executable).with_name("reportgen")
 BLOCK_ROWS = 20_000
+
+# pip compiles what it installs. A checkout has no bytecode if PYTHONDONTWRITEBYTECODE is set.
+compileall.compile_dir(Path(reportgen.__file__).parent, quiet=1)
 
 R_LOOP = """
 arguments <- commandArgs(trailingOnly = TRUE)
