@@ -124,6 +124,16 @@ def test_a_simulated_stand_in_is_explained_by_its_own_numbers():
     assert "the test error overstates it" in key
 
 
+@pytest.mark.parametrize("n", [12, 45, 100, 200])
+def test_the_response_weighs_a_stand_ins_terms_unequally_at_any_size(n):
+    givens = f'[givens.g]\nlesson = "stand_in"\nshuffle = false\nn = {n}\n'
+    for student in "123":
+        made = documents(givens + problems("analysis"), student)
+        frame = Observed(made.data_files["data.csv"]).frame
+        slopes = smf.ols("y ~ x2 + x3", frame / frame.std()).fit().params[1:]
+        assert slopes.max() / slopes.min() > 1.08
+
+
 @pytest.mark.parametrize(
     ("size", "words"),
     [(3.4, "residual of 3.4, which deserves a look"), (2, "none is unusually large")],

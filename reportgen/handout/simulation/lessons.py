@@ -23,8 +23,9 @@ from reportgen.stats.basis import Array
 from reportgen.stats.ftest import f_test
 
 CLEAR_F = 4.0
-MOST_ROWS_UNEQUAL = 30
-"""With more rows, forward selection sees through a stand-in for terms of unequal weight."""
+CLOSEST_STAND_IN = 30
+"""A stand-in gets closer to its average up to this many rows. A closer one would need equal
+weights to mislead forward selection."""
 CLEAR_LOSS = 0.01
 """The least fall in R²_pred that counts as predicting worse."""
 
@@ -97,15 +98,15 @@ def _strength(n: int) -> float:
 def _stand_in(rng: Generator, n: int, k: int, real: int) -> Sketch:
     """The first is nearly the mean of the next two, which the response weighs unequally.
 
-    The more rows there are, the less the weights can differ before forward selection sees it. A
-    lenient rule sees any difference, so some draws have none.
+    A lenient rule sees any difference in the weights, so some draws have none.
     """
     x, t = _background(rng, n, k, real)
     t[0], t[real] = t[real], t[0]
-    blur = sqrt(1.1 / n)
+    rows = min(n, CLOSEST_STAND_IN)
+    blur = sqrt(1.1 / rows)
     x[:, 1:3] /= x[:, 1:3].std(axis=0)
     x[:, 0] = x[:, 1:3].mean(axis=1) + blur * rng.normal(size=n)
-    ratio = sqrt(1 + rng.uniform(1, 1.3) * min(0.25, 3.3 / n) * (rng.random() < 0.7))
+    ratio = sqrt(1 + rng.uniform(1, 1.3) * min(0.25, 3.3 / rows) * (rng.random() < 0.7))
     t[1:3] = rng.uniform(0.9, 1.6) * min(sqrt(n), 3.3) * rng.permutation([ratio, 1 / ratio])
     return Sketch(x, t)
 
@@ -117,8 +118,7 @@ def _is_trapped(data: Data) -> bool:
     average = averaging(data)
     is_missed = any(story.missed for story in stand_ins(data.selection, "bic"))
     has_own_rule = data.rule.criterion or data.rule.enter != DEFAULT_THRESHOLDS[data.rule.key]
-    may_weigh_alike = has_own_rule or data.source.n > MOST_ROWS_UNEQUAL
-    return is_missed and average is not None and (average.is_unequal or may_weigh_alike)
+    return is_missed and average is not None and (average.is_unequal or bool(has_own_rule))
 
 
 def _marginal_term(rng: Generator, n: int, k: int, real: int) -> Sketch:
