@@ -187,6 +187,10 @@ GIVENS_BY_KEY: dict[str, type[GivensSettings]] = {
 }
 
 
+def varies_by_student(givens: GivensSettings) -> bool:
+    return isinstance(givens, SimulatedGivens) or bool(getattr(givens, "sample", None))
+
+
 def _by_key(values: object, info: ValidationInfo) -> GivensSettings:
     keys = list(values) if isinstance(values, Mapping) else []
     for key, kind in GIVENS_BY_KEY.items():

@@ -18,6 +18,7 @@ from reportgen.handout.wording import (
     Question,
     Worked,
     prose_for,
+    same_data,
     word_mistakes,
     word_question,
     word_solutions,
@@ -27,17 +28,7 @@ from reportgen.render.pages import Medium, page
 from reportgen.render.semantic import Attachments, finish
 from reportgen.render.spreadsheet import to_csv
 
-ANSWER_COLUMNS = (
-    "id",
-    "name",
-    "problem",
-    "part",
-    "quantity",
-    "answer",
-    "tolerance",
-    "marks",
-    "key",
-)
+ANSWER_COLUMNS = ("id", "name", "problem", "part", "quantity", "answer", "tolerance", "marks")
 
 
 class RequestedAnswer(NamedTuple):
@@ -77,7 +68,7 @@ class Documents:
             student=self.variant.student,
             front=self.front,
             questions=self.questions,
-            same_data=self._same_data(),
+            same_data=same_data(self.questions),
             entries=self._entries() if self.variant.student.id else [],
             verdicts=VERDICTS,
             **key,
@@ -162,7 +153,7 @@ class Documents:
         return render("handout/title.txt", self.settings, kind=kind).strip()
 
     def answer_rows(self) -> list[tuple[object, ...]]:
-        """Give a row of ANSWER_COLUMNS for each answer."""
+        """Give a row of answers.csv for each answer."""
         student = self.variant.student
         rows: list[tuple[object, ...]] = []
         for part in self.parts:
@@ -176,19 +167,13 @@ class Documents:
                 rows.append((*place, *result, answer.marks, answer.key))
         return rows
 
-    def _same_data(self) -> dict[int, int]:
-        """For each problem whose data file was described before, the number of that problem."""
-        first = {question.file: question.number for question in reversed(self.questions)}
-        later = (each for each in self.questions if each.file and first[each.file] != each.number)
-        return {question.number: first[question.file] for question in later}
-
     def _page(self, kind: str, medium: Medium) -> str:
         body, styles = self.body(kind), ["handout/handout.css", f"handout/{medium}.css"]
         return page(body, self.attachments, self.settings, medium, self.title(kind), styles)
 
 
 def answers_csv(rows: Sequence[tuple[object, ...]]) -> bytes:
-    return to_csv(pd.DataFrame(rows, columns=ANSWER_COLUMNS, dtype=object))
+    return to_csv(pd.DataFrame(rows, columns=[*ANSWER_COLUMNS, "key"], dtype=object))
 
 
 def blank_responses(students: Sequence[Student], parts: Sequence[PartScheme]) -> bytes:

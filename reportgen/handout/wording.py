@@ -4,7 +4,7 @@ A problem's template hands in its pieces with `{% call question("forward") %}` a
 Questions are worded apart from solutions, and their templates never see one.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from string import ascii_lowercase
@@ -150,6 +150,13 @@ def word_question(variant: Variant, problem: Problem, attachments: Attachments) 
             tuple(replace(p, letter=a) for a, p in zip(ascii_lowercase, parts, strict=False)),
             pieces.file,
         )
+
+
+def same_data(questions: Sequence[Question]) -> dict[int, int]:
+    """For each problem whose data file was described before, the number of that problem."""
+    first = {question.file: question.number for question in reversed(questions)}
+    later = (each for each in questions if each.file and first[each.file] != each.number)
+    return {question.number: first[question.file] for question in later}
 
 
 def word_solutions(variant: Variant, problem: Problem, attachments: Attachments) -> list[Worked]:

@@ -10,7 +10,7 @@ import pytest
 
 from reportgen.errors import ReportgenError
 from reportgen.handout import make_handout
-from reportgen.handout.quizzes import for_mathjax, moodle
+from reportgen.handout.quizzes import for_mathjax, moodle, qti
 from tests.handout.making import HOMEWORK, PRACTICE, TABLE, documents, problems
 
 FIELD = re.compile(r"\{(\d+):(NUMERICAL|MULTICHOICE_V):(.*?)\}", re.DOTALL)
@@ -37,17 +37,23 @@ def own(question, more="answer = 1"):
     return f"{TABLE}[[problem]]\n[[problem.part]]\nquestion = '''{question}'''\n{more}"
 
 
-def test_a_problem_is_one_cloze_question_with_the_answers_and_marks_of_the_key():
-    rows = documents(HOMEWORK).answer_rows()
-    for number, question in enumerate(clozes(HOMEWORK), 1):
-        expected, found = [row for row in rows if row[2] == number], fields(question)
-        for row, (weight, alternatives) in zip(expected, found, strict=True):
-            (right,) = [answer for credit, answer, _ in alternatives if credit == "="]
-            assert right == (f"{row[5]:.12g}:{row[6]:.12g}" if row[6] else row[5])
-            assert weight / sum(w for w, _ in found) == pytest.approx(
-                row[7] / sum(r[7] for r in expected)
-            )
-    assert number == 3
+def test_problems_that_share_data_are_one_cloze_question_with_the_answers_and_marks_of_the_key():
+    rows, (question,) = documents(HOMEWORK).answer_rows(), clozes(HOMEWORK)
+    found = fields(question)
+    for row, (weight, alternatives) in zip(rows, found, strict=True):
+        (right,) = [answer for credit, answer, _ in alternatives if credit == "="]
+        assert right == (f"{row[5]:.12g}:{row[6]:.12g}" if row[6] else row[5])
+        assert weight / sum(w for w, _ in found) == pytest.approx(row[7] / sum(r[7] for r in rows))
+    assert question.findtext("name/text") == "Problems 1, 2, 3"
+    for holder in ("questiontext", "generalfeedback"):
+        assert re.findall(r"<h4>Problem (\d)", question.findtext(f"{holder}/text")) == list("123")
+
+
+def test_problems_on_other_data_or_on_fixed_figures_are_questions_of_their_own():
+    simulated = '[givens.a]\nlesson = "agreement"\n[givens.b]\nlesson = "agreement"\n'
+    asked = (f'{problems("selection")}givens = "{g}"\n' for g in ("a", "table", "b", "a", "table"))
+    names = [q.findtext("name/text") for q in clozes(TABLE + simulated + "".join(asked))]
+    assert [re.findall(r"\d", name) for name in names] == [["1", "4"], ["2"], ["3"], ["5"]]
 
 
 def test_each_question_brings_its_files_and_leaves_mathematics_to_moodle():
@@ -121,6 +127,21 @@ def test_a_handout_of_proofs_has_nothing_to_export(tmp_path, kind):
     assert make_handout(PRACTICE, tmp_path, formats=kind)[-1].stem == kind
 
 
+def factor_of(item):
+    told = re.search(r"multiply it by ([\d,]+)", item.findtext(".//{*}mattext"))
+    return int(told[1].replace(",", "")) if told else 1
+
+
+@pytest.mark.parametrize("answer", [0.00375, -0.01234, 2.345e-7, 0.5, 0.0, 12345.678])
+def test_canvas_marks_rightly_though_it_rounds_what_is_typed_to_four_decimals(answer):
+    (quiz,) = qti.quiz_files(documents(own("How much?", f"answer = {answer}"))).values()
+    item = ElementTree.fromstring(quiz).find(".//{*}item[{*}resprocessing]")
+    low, high = (float(item.findtext(f".//{{*}}{tag}")) for tag in ("vargte", "varlte"))
+    for error in (0, 0.004, -0.004, 0.03, -0.03):
+        kept = round(factor_of(item) * answer * (1 + error), 4)
+        assert (low <= kept <= high) == (abs(error) < 0.005 or not answer)
+
+
 def test_a_variant_is_one_canvas_quiz_with_its_own_data_and_answers(tmp_path):
     make_handout(HOMEWORK, tmp_path, variants=2, formats="qti", jobs=1)
     with ZipFile(tmp_path / "instructor/qti.zip") as package:
@@ -141,9 +162,8 @@ def test_a_variant_is_one_canvas_quiz_with_its_own_data_and_answers(tmp_path):
             (right,) = item.findall(".//{*}respcondition[{*}setvar]/{*}conditionvar")
             assert float(marks) == row[7]
             if kind == "numerical_question":
-                assert [float(end.text) for end in right] == pytest.approx(
-                    [row[5] - row[6], row[5] + row[6]]
-                )
+                ends = [factor_of(item) * (row[5] + side * row[6]) for side in (-1, 1)]
+                assert [float(end.text) for end in right] == pytest.approx(ends, abs=5.1e-5)
             else:
                 label = item.find(f".//{{*}}response_label[@ident='{right[0].text}']")
                 assert label.findtext(".//{*}mattext") == row[5]

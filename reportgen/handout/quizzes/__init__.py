@@ -33,14 +33,19 @@ class QuizPart(NamedTuple):
         return list(zip(self.worked.answers, self.scheme.answers, strict=True))
 
 
-def quiz_problems(documents: Documents) -> Iterator[tuple[Question, list[QuizPart]]]:
+class QuizProblem(NamedTuple):
+    question: Question
+    parts: list[QuizPart]
+
+
+def quiz_problems(documents: Documents) -> Iterator[QuizProblem]:
     """Give each problem that has an answer to mark, with the parts that have one."""
     for question, worked, schemes in zip(
         documents.questions, documents.solutions, documents.schemes, strict=True
     ):
         parts = map(QuizPart, question.parts, worked, schemes)
         if asked := [part for part in parts if part.scheme.answers]:
-            yield question, asked
+            yield QuizProblem(question, asked)
 
 
 def portable_html(

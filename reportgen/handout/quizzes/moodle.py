@@ -1,6 +1,6 @@
-"""Moodle XML, in which a problem is one cloze question, so that all its parts have the same data.
+"""Moodle XML. A quiz draws each question at random from a category, which has one for each variant.
 
-Each problem is a category with one question for each variant, from which a quiz draws at random.
+So that a student has one data set throughout, the problems that share it are one cloze question.
 """
 
 import re
@@ -11,11 +11,12 @@ from html import escape
 from math import lcm
 from xml.etree.ElementTree import Element, SubElement
 
+from reportgen.config.handout_givens import varies_by_student
 from reportgen.handout.answers import Choice
 from reportgen.handout.documents import Documents
-from reportgen.handout.quizzes import QuizPart, portable_html, quiz_problems, xml_bytes
+from reportgen.handout.quizzes import QuizProblem, portable_html, quiz_problems, xml_bytes
 from reportgen.handout.record.scheme import Expected, ExpectedModel, ExpectedNumber
-from reportgen.handout.wording import Marked, Question
+from reportgen.handout.wording import NOTHING, Marked, same_data
 from reportgen.render.environment import render
 from reportgen.render.semantic import as_text
 
@@ -30,48 +31,61 @@ _FILTERED = re.compile(r"(<[^>]*>|&#?\w+;)|[(){}\\]|[:;8^|](?=[-(\[)_oOpP])|\$(?
 def questions_xml(documents: Documents) -> bytes:
     """Give one variant's questions, to go between OPENING and CLOSING."""
     elements: list[Element] = []
-    for question, parts in quiz_problems(documents):
-        pieces = {"question": question, "parts": parts, "student": documents.variant.student}
-        name = as_text(render("handout/quiz/name.html", documents.settings, None, **pieces))
-        elements += [
-            _category(documents.title(), question.number),
-            _cloze(documents, name, question, parts),
-        ]
+    for problems in _sharing_data(documents):
+        numbers = [problem.question.number for problem in problems]
+        elements += [_category(documents.title(), numbers), _cloze(documents, problems)]
     return xml_bytes(elements)
 
 
-def _category(title: str, number: int) -> Element:
+def _sharing_data(documents: Documents) -> list[list[QuizProblem]]:
+    settings = documents.settings
+    groups: dict[object, list[QuizProblem]] = {}
+    for problem in quiz_problems(documents):
+        number = problem.question.number
+        name = settings.givens_of(settings.problem[number - 1])
+        varies = name is not None and varies_by_student(settings.givens[name])
+        groups.setdefault(name if varies else number, []).append(problem)
+    return list(groups.values())
+
+
+def _category(title: str, numbers: Sequence[int]) -> Element:
     """A slash divides categories, so the title has none."""
     element = Element("question", type="category")
-    _text(element, "category", f"$course$/top/{escape(title.replace('/', '-'))}/Problem {number}")
+    name = f"Problem{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+    _text(element, "category", f"$course$/top/{escape(title.replace('/', '-'))}/{name}")
     return element
 
 
-def _cloze(
-    documents: Documents, name: str, question: Question, parts: Sequence[QuizPart]
-) -> Element:
+def _cloze(documents: Documents, problems: Sequence[QuizProblem]) -> Element:
+    settings, questions = documents.settings, [problem.question for problem in problems]
+    parts = [part for problem in problems for part in problem.parts]
     answers = [pair for part in parts for pair in part.answers]
-    credit = documents.settings.credit | {k: v for p in parts for k, v in p.scheme.credit.items()}
-    weights = _weights([expected.marks for _, expected in answers])
-    element = Element("question", type="cloze")
-    _text(element, "name", name)
-    pieces = {"question": question, "parts": parts, "background": documents.front["background"]}
+    credit = settings.credit | {k: v for part in parts for k, v in part.scheme.credit.items()}
     slots = {expected.key: _FIELD.format(expected.key) for _, expected in answers}
-    asked = render("handout/quiz/cloze.html", documents.settings, None, fields=slots, **pieces)
+    shared = {"questions": questions, "same_data": same_data(questions), "fields": slots}
+
+    def worded(template: str, problem: QuizProblem) -> str:
+        background = documents.front["background"] if problem is problems[0] else NOTHING
+        pieces: dict[str, object] = {"student": documents.variant.student, "background": background}
+        pieces |= shared | problem._asdict()
+        return render(f"handout/quiz/{template}.html", settings, None, **pieces)
+
+    element = Element("question", type="cloze")
+    _text(element, "name", as_text(worded("name", problems[0])))
+    asked, solved = ("".join(worded(t, p) for p in problems) for t in ("cloze", "solutions"))
     text = _html(element, "questiontext", asked, documents)
+    weights = _weights([expected.marks for _, expected in answers])
     for (marked, expected), weight in zip(answers, weights, strict=True):
         kind = "NUMERICAL" if isinstance(expected, ExpectedNumber) else "MULTICHOICE_V"
-        field = (
-            f"{{{weight}:{kind}:{'~'.join(_alternatives(marked, expected, documents, credit))}}}"
-        )
+        options = "~".join(_alternatives(marked, expected, documents, credit))
+        field = f"{{{weight}:{kind}:{options}}}"
         text.text = (text.text or "").replace(slots[expected.key], field)
-    solutions = render("handout/quiz/solutions.html", documents.settings, None, parts=parts)
-    _html(element, "generalfeedback", solutions, documents)
+    _html(element, "generalfeedback", solved, documents)
     return element
 
 
 def _weights(marks: Sequence[float]) -> list[int]:
-    """A field's weight is a whole number, so these are the least that keep the proportions."""
+    """A field's weight is a whole number, so the marks are multiplied until they all are."""
     shares = [Fraction(mark).limit_denominator(100) for mark in marks]
     unit = lcm(*(share.denominator for share in shares))
     return [int(share * unit) for share in shares] if any(shares) else [1] * len(shares)

@@ -20,6 +20,10 @@ from reportgen.render.semantic import as_text
 DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 QUIZ = "quiz.xml"
 RESPONSE = "response1"
+DECIMALS = 4
+"""Canvas rounds a typed number to so many decimals, so the ends of a range are rounded alike."""
+SMALLEST = 0.01
+"""Of a smaller answer, that would leave fewer than three digits."""
 
 Finisher = Callable[[str], str]
 
@@ -48,14 +52,16 @@ def quiz_files(documents: Documents) -> dict[str, bytes]:
     section = SubElement(assessment, "section", ident="root_section")
     background = documents.front["background"]
     for question, parts in quiz_problems(documents):
-        stem = finished(worded("stem", question=question, background=background))
-        name = as_text(worded("name", question=question))
+        alone = {"question": question, "questions": [question], "same_data": {}}
+        stem = finished(worded("stem", background=background, **alone))
+        name = as_text(worded("name", **alone))
         _item(section, f"{quiz}_q{question.number}", name, "text_only_question", 0, stem)
         background = NOTHING
         for part in parts:
             solution = finished(part.worked.solution)
             for marked, expected in part.answers:
-                text = finished(worded("item", question=question, part=part.part, marked=marked))
+                asked = {"part": part.part, "marked": marked, "factor": _factor(expected)}
+                text = finished(worded("item", question=question, **asked))
                 name = f"{part.scheme.label} {expected.quantity}".strip()
                 kind = "multiple_choice_question" if marked.options else "numerical_question"
                 item = _item(section, f"{quiz}_{expected.key}", name, kind, expected.marks, text)
@@ -80,6 +86,15 @@ def manifest(paths: Iterable[str]) -> dict[str, bytes]:
             )
         SubElement(resource, "file", href=path)
     return {"imsmanifest.xml": DECLARATION + xml_bytes([root])}
+
+
+def _factor(expected: Expected) -> int:
+    """The power of 1,000 that a student must multiply a small answer by."""
+    factor = 1
+    if isinstance(expected, ExpectedNumber):
+        while 0 < factor * max(abs(expected.value), expected.tolerance) < SMALLEST:
+            factor *= 1000
+    return factor
 
 
 def _metadata(parent: Element, **fields: str) -> None:
@@ -124,8 +139,8 @@ def _scoring(
             SubElement(response, "render_fib", fibtype="Decimal"), "response_label", ident="answer1"
         )
         for tag, sign in (("vargte", -1), ("varlte", 1)):
-            end = expected.value + sign * expected.tolerance
-            SubElement(condition, tag, respident=RESPONSE).text = f"{end:.12g}"
+            end = _factor(expected) * (expected.value + sign * expected.tolerance)
+            SubElement(condition, tag, respident=RESPONSE).text = f"{end:z.{DECIMALS}f}"
         return
     response = SubElement(presentation, "response_lid", ident=RESPONSE, rcardinality="Single")
     options = SubElement(response, "render_choice")
