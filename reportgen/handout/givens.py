@@ -3,9 +3,9 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,8 @@ from reportgen.data import (
     with_measured_response,
 )
 from reportgen.errors import ReportgenError, nearest
-from reportgen.progress import log
+from reportgen.files.fingerprints import file_state
+from reportgen.handout.record import Cells, cells_of
 from reportgen.render.names import Names
 from reportgen.render.numbers import MOST_DIGITS, Figures, Format
 from reportgen.render.spreadsheet import to_csv
@@ -75,9 +76,8 @@ class Data:
     def baseline(self, factor: str) -> str:
         """Give the level that a factor's coefficients are measured from."""
         if self.design:
-            return next(
-                iter(next(v.levels or () for v in self.design.variables if v.name == factor))
-            )
+            levels = {variable.name: variable.levels or () for variable in self.design.variables}
+            return next(iter(levels[factor]))
         return min(self.cells[factor], key=str.casefold)
 
     @cached_property
@@ -88,6 +88,11 @@ class Data:
             for name, column in self.cells.items()
         }
         return to_csv(pd.DataFrame(cells)).removeprefix(BOM_UTF8)
+
+    @cached_property
+    def written(self) -> Cells:
+        """The columns as `csv` has them, with an apostrophe before what a spreadsheet would run."""
+        return cells_of(self.csv)
 
     @property
     def is_regular(self) -> bool:
@@ -134,15 +139,29 @@ class Data:
 Givens = Data | PrintedTable | FigureGivens
 
 
+@dataclass(frozen=True)
+class _Reading:
+    """Two are equal if they would give the same data."""
+
+    settings: FileGivens = field(compare=False)
+    rule: Rule
+    identity: tuple[str, tuple[int, ...]]
+
+
 def read_data(settings: FileGivens, rule: Rule) -> Data:
+    """A class reads its file once, and again only if the file has changed."""
+    return _read(_Reading(settings, rule, (repr(settings), file_state(settings.data))))
+
+
+@lru_cache(maxsize=4)
+def _read(reading: _Reading) -> Data:
     """Students get only the rows and columns that the problems use."""
+    settings, rule = reading.settings, reading.rule
     table = with_measured_response(read_table(settings.data, settings), settings.response)
     # The problems are the textbook's, so they take complete rows and treat them as independent.
     textbook = {"group": False, "time": False, "incomplete": "drop", "family": "normal"}
     own = settings.model_dump(exclude={"labels", "units", "sample"})
     design = make_design(table, DataSettings.of(own | textbook))
-    if len(np.unique(design.rows.rates)) == 2:
-        log.warning(f"{design.response} has two values, but handouts always use least squares.")
     regression = regression_of(design, intercept=True)
     source = regression.source
     if not 1 <= len(design.terms) <= MOST_TERMS or source.n > MOST_ROWS:

@@ -77,6 +77,8 @@ def check_trial(documents: Documents, formats: Collection[str]) -> None:
     """Tell of the faults that one variant shows, so that a class is told of each only once."""
     settings = documents.settings
     for data in documents.variant.files.values():
+        if data.design and len(set(data.regression.y)) == 2:
+            log.warning("%s has two values, but handouts always use least squares.", data.response)
         for entry in data.ledger:
             log.info(render("handout/note.txt", settings, entry=entry).strip())
     if not documents.answer_rows() and not {"moodle", "qti"}.isdisjoint(formats):

@@ -15,7 +15,9 @@ from markupsafe import Markup, escape
 from reportgen.config.handout import HandoutSettings
 from reportgen.errors import ReportgenError
 from reportgen.handout.exhibits import Exhibit, picture, shown_exhibit
-from reportgen.handout.latex import CLOSE, LONGEST_TEXT, OPEN, Macro, Translator, expanded
+from reportgen.handout.latex import CLOSE, LONGEST_TEXT, OPEN
+from reportgen.handout.latex.macros import Macro, expanded
+from reportgen.handout.latex.translator import Translator
 from reportgen.handout.sandbox import Rounded, evaluate, fill
 from reportgen.handout.values import Values
 from reportgen.render.mathematics import typeset

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reportgen.handout.givens import Data
-from reportgen.handout.record import cells_of
 from reportgen.render.scripts.languages import R
 
 MOST_TERMS_IN_BASE_R = 12
@@ -27,9 +26,7 @@ class RNames:
 
 def r_names(data: Data) -> RNames:
     """A name that a spreadsheet would run has an apostrophe before it in the file, and so in R."""
-    quoted = {
-        R.name(name): R.name(own) for name, own in zip(data.cells, cells_of(data.csv), strict=True)
-    }
+    quoted = {R.name(name): R.name(own) for name, own in zip(data.cells, data.written, strict=True)}
 
     def as_in_file(code: str) -> str:
         for name, own in quoted.items():

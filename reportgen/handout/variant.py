@@ -12,7 +12,7 @@ from reportgen.handout.answers import close_calls
 from reportgen.handout.givens import Data, Givens, read_data, read_printed
 from reportgen.handout.problems import TYPES
 from reportgen.handout.problems.base import Request, Solution
-from reportgen.handout.record import Cells, PosedProblem, cells_of
+from reportgen.handout.record import Cells, PosedProblem
 from reportgen.handout.roster import Student
 from reportgen.handout.simulation import generator, sample, simulate
 from reportgen.handout.simulation.measurement import as_data, could_be_drawn
@@ -191,7 +191,7 @@ class _Setter:
 
 def _rows_in(whole: Data, part: Cells) -> list[int]:
     """Find the rows of a student's file among those of the whole. All are found, or none is."""
-    cells = cells_of(whole.csv)
+    cells = whole.written
     positions = {row: at for at, row in enumerate(zip(*cells.values(), strict=True))}
     rows = list(zip(*part.values(), strict=True))
     is_part = list(cells) == list(part) and all(row in positions for row in rows)

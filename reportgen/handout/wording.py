@@ -16,7 +16,7 @@ from reportgen.errors import ReportgenError
 from reportgen.handout import plots
 from reportgen.handout.answers import Answer, Choice, Numeric, numeric
 from reportgen.handout.givens import Data, listed_fits, lossless
-from reportgen.handout.latex import macros_in
+from reportgen.handout.latex.macros import macros_in
 from reportgen.handout.mistakes import Slip
 from reportgen.handout.prose import Prose
 from reportgen.handout.r_code import r_names

@@ -124,3 +124,13 @@ FIGURES = (
 def test_a_fault_is_named(toml, message):
     with pytest.raises(ReportgenError, match=message):
         documents(toml)
+
+
+def test_a_file_is_read_once_for_a_class_and_again_when_it_changes(tmp_path):
+    config = '[givens.g]\ndata = "d.csv"\nresponse = "y"\n' + problems("test_error")
+    rows = "x,y\n1,2.5\n2,2.9\n4,7.1\n5,7.2\n7,9.9\n"
+    (tmp_path / "d.csv").write_text(rows)
+    first, second = (documents(config, s, tmp_path).variant.files["data.csv"] for s in "ab")
+    assert first is second
+    (tmp_path / "d.csv").write_text(rows + "9,14.5\n")
+    assert documents(config, "a", tmp_path).data_files["data.csv"].decode() == rows + "9,14.5\n"

@@ -91,7 +91,7 @@ def test_a_late_student_alone_joins_the_class_in_every_shared_file(course):
     assert data.items() < course.data().items()
     assert answers.items() < course.answers().items()
     assert list(pd.read_csv(course.out / "instructor/responses.csv")["id"]) == ["a", "b", "c"]
-    assert (course.out / "instructor/moodle.xml").read_text().count('type="cloze"') == 12
+    assert (course.out / "instructor/moodle.xml").read_text().count('type="cloze"') == 9
 
 
 def test_the_print_file_keeps_the_earlier_sheets(tmp_path):

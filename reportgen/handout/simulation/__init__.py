@@ -16,7 +16,7 @@ from reportgen.config.handout_givens import SimulatedGivens
 from reportgen.errors import ReportgenError
 from reportgen.handout.answers import close_calls
 from reportgen.handout.givens import Data
-from reportgen.handout.simulation.lessons import LESSONS
+from reportgen.handout.simulation.lessons import LESSONS, Lesson
 from reportgen.handout.simulation.measurement import as_data, check_ranges
 from reportgen.handout.simulation.stories import draw_for_lesson, draw_freely
 from reportgen.selection.rule import Rule
@@ -51,7 +51,8 @@ def simulate(
 ) -> Result:
     """Return what `use` makes of the first good draw. It returns None to have another."""
     lesson = LESSONS[settings.lesson] if settings.lesson else None
-    _check_possible(settings)
+    claim = f" on which {lesson.claim}" if lesson else ""
+    _check_possible(settings, lesson, claim)
     failures: Counter[str] = Counter()
     for _ in range(MOST_DRAWS):
         cells = draw_for_lesson(settings, lesson, rng) if lesson else draw_freely(settings, rng)
@@ -65,16 +66,13 @@ def simulate(
             failures["close"] += 1
         else:
             return result
-    claim = f" on which {lesson.claim}" if lesson else ""
     obstacle = _OBSTACLES[failures.most_common(1)[0][0]]
     raise ReportgenError(
         f"None of {MOST_DRAWS} draws gave usable data{claim}.\nMostly, {obstacle}."
     )
 
 
-def _check_possible(settings: SimulatedGivens) -> None:
-    lesson = LESSONS[settings.lesson] if settings.lesson else None
-    claim = f" on which {lesson.claim}" if lesson else ""
+def _check_possible(settings: SimulatedGivens, lesson: Lesson | None, claim: str) -> None:
     terms = len(settings.predictors)
     if lesson and terms < lesson.fewest_terms:
         raise ReportgenError(f"Data{claim} need at least {lesson.fewest_terms} `predictors`.")

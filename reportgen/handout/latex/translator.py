@@ -1,115 +1,22 @@
-r"""LaTeX as lecturers type it, turned into Markdown.
-
-Macros are expanded, and then formulas, code and commands such as \emph give way to slots. A slot
-holds finished HTML while the Markdown around it is parsed.
-"""
+r"""Formulas, code and commands of text such as \emph, turned into Markdown and slots."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
 
 from markupsafe import escape
 
 from reportgen.errors import ReportgenError
+from reportgen.handout.latex import CODE, OPEN, OPTION, argument
 
-OPEN, CLOSE = "\ue000", "\ue001"
-"""The number of a slot stands between these."""
-MOST_EXPANSIONS, LONGEST_TEXT = 5000, 100_000
-
-_CODE = (
-    r"(?P<fence>^[ \t]*(?P<ticks>```+|~~~+)[^`\n]*\n.*?^[ \t]*(?P=ticks))"
-    r"|``(?P<quoted>[^`]*?)(?:''|\")(?![^`\n]*(?<! )``)|`(?P<word>[A-Za-z ]+)'(?=[\s.,;:]|$)"
-    r"|(?P<span>(?P<run>`+)[^`].*?(?<!`)(?P=run)(?!`))"
-    r"|\\verb\*?(?P<mark>[^a-zA-Z\s])(?P<verb>[^\n]*?)(?P=mark)"
-    r"|\\begin\{(?P<listing>verbatim|lstlisting)\}\n?(?P<verbatim>.*?)\\end\{(?P=listing)\}"
-)
-_COMMAND = re.compile(_CODE + r"|\\(?P<name>[a-zA-Z]+)|\\.", re.DOTALL | re.MULTILINE)
 _LITERAL = re.compile(
-    _CODE + r"|\\\((?P<inline>.+?)\\\)|(?:\\\[|\$\$)(?P<display>.+?)(?:(?<!\\)\\\]|\$\$)"
+    CODE + r"|\\\((?P<inline>.+?)\\\)|(?:\\\[|\$\$)(?P<display>.+?)(?:(?<!\\)\\\]|\$\$)"
     r"|(?P<ams>\\begin\{(?P<environment>(?:equation|align|alignat|gather|multline|eqnarray"
     r"|displaymath|[pbBvV]?matrix)\*?)\}.*?\\end\{(?P=environment)\})"
     r"|(?P<comment>^[ \t]*%[^\n]*\n?)|\\.|(?P<dollar>\$)",
     re.DOTALL | re.MULTILINE,
 )
-_DEFINERS = ("newcommand", "renewcommand", "providecommand", "DeclareMathOperator", "def")
-_DEFINITION = re.compile(
-    r"(?P<star>\*?)\s*\{?\s*\\(?P<name>[a-zA-Z]+)\s*\}?\s*"
-    r"(?:\[(?P<count>[0-9])\]\s*(?:\[(?P<default>[^\]]*)\])?|(?P<parameters>(?:#[0-9])*))\s*"
-)
-_ARGUMENT = re.compile(rf"\s*(\\[a-zA-Z]+|\\.|{OPEN}[0-9]+{CLOSE}|[^{{}}\s])")
-_OPTION = re.compile(r"\s*\[([^\]]*)\]")
-
-
-class Macro(NamedTuple):
-    body: str
-    arguments: int = 0
-    default: str | None = None
-    """The value of an optional first argument."""
-
-
-def argument(text: str, at: int, command: str) -> tuple[str, int]:
-    """Give the argument that starts at a position, and the position after it."""
-    if single := _ARGUMENT.match(text, at):
-        return single[1], single.end()
-    depth, start = 0, len(text) - len(text[at:].lstrip())
-    for brace in re.compile(r"\\.|[{}]", re.DOTALL).finditer(text, start):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if depth == 0:
-            return text[start + 1 : brace.start()], brace.end()
-    raise ReportgenError(f"The command \\{command} lacks an argument, or a closing brace.")
-
-
-@lru_cache(maxsize=1024)
-def without_definitions(text: str) -> tuple[str, dict[str, Macro]]:
-    macros: dict[str, Macro] = {}
-    at = 0
-    while found := _COMMAND.search(text, at):
-        at = found.end()
-        if found["name"] in _DEFINERS and (head := _DEFINITION.match(text, at)):
-            body, end = argument(text, head.end(), found["name"])
-            if found["name"] == "DeclareMathOperator":
-                body = rf"\operatorname{head['star']}{{{body}}}"
-            count = int(head["count"] or len(head["parameters"] or "") // 2)
-            macros[head["name"]] = Macro(body, count, head["default"])
-            text, at = text[: found.start()] + text[end:], found.start()
-    return text, macros
-
-
-def macros_in(texts: Iterable[str]) -> dict[str, Macro]:
-    """A later definition takes the place of an earlier one."""
-    return {name: m for text in texts for name, m in without_definitions(text)[1].items()}
-
-
-def expanded(text: str, macros: Mapping[str, Macro]) -> str:
-    text, at, count = without_definitions(text)[0], 0, 0
-    while macros and (found := _COMMAND.search(text, at)):
-        at, name = found.end(), found["name"]
-        if name not in macros:
-            continue
-        if (count := count + 1) > MOST_EXPANSIONS or len(text) > LONGEST_TEXT:
-            raise ReportgenError(f"The macro \\{name} expands without end.")
-        body, wanted, default = macros[name]
-        values: list[str] = []
-        if default is not None:
-            option = _OPTION.match(text, at)
-            values, at = [option[1] if option else default], option.end() if option else at
-        while len(values) < wanted:
-            value, at = argument(text, at, name)
-            values.append(value)
-        for number, value in enumerate(values, 1):
-            body = re.sub(rf"(\\[a-zA-Z]+)(?=#{number})", r"\1 ", body).replace(f"#{number}", value)
-        # Letters that meet must not run into one command.
-        before = " " * bool(
-            re.search(r"\\[a-zA-Z]+$", text[: found.start()]) and body[:1].isalpha()
-        )
-        after = " " * bool(re.search(r"\\[a-zA-Z]+$", body) and text[at : at + 1].isalpha())
-        text, at = text[: found.start()] + before + body + after + text[at:], found.start()
-    return text
-
-
 _TAGS = {"emph": "em", "textit": "em", "textsl": "em", "textbf": "strong", "texttt": "code"}
 _TAGS |= {"underline": "u", "textsuperscript": "sup", "textsubscript": "sub", "paragraph": "strong"}
 _TAGS |= dict.fromkeys(("textrm", "textsf", "textsc", "textup", "textnormal", "text", "mbox"), "")
@@ -120,17 +27,8 @@ _SIGNS |= {"euro": "€", "textbackslash": "\\", "textasciitilde": "~", "textasc
 _SIGNS |= {"textless": "<", "textgreater": ">", "textdegree": "°", "quad": "\u2003", "ss": "ß"}
 _SIGNS |= {"qquad": "\u2003\u2003", ",": "\u202f", " ": " ", ";": " ", "@": "", "/": ""}
 _ACCENTS = {"'": "\u0301", "`": "\u0300", '"': "\u0308", "^": "\u0302", "~": "\u0303"}
-_SPACING = {
-    "noindent",
-    "centering",
-    "hfill",
-    "vfill",
-    "xspace",
-    "newpage",
-    "clearpage",
-    "pagebreak",
-}
-_SPACING |= {"small", "footnotesize", "normalsize", "large"}
+_SPACING = {"noindent", "centering", "hfill", "vfill", "xspace", "newpage", "clearpage"}
+_SPACING |= {"pagebreak", "small", "footnotesize", "normalsize", "large"}
 _FORMS = {"caption": "\n\n{}\n\n", "footnote": " ({})", "url": "<{}>", "hspace": " ", "vspace": ""}
 _FORMS |= {"label": ""} | dict.fromkeys(("section", "subsection", "subsubsection"), "\n\n# {}\n\n")
 """The Markdown of some commands, with their argument in its place."""
@@ -216,7 +114,7 @@ class Translator:
             return "\n\n", at
         if name not in ("begin", "href", "ensuremath", "includegraphics", *_FORMS):
             return found[0], at
-        option = _OPTION.match(text, at)
+        option = OPTION.match(text, at)
         words, end = argument(text, option.end() if option else at, name)
         if name == "begin":
             return self._environment(words, text, end)
@@ -244,7 +142,7 @@ class Translator:
                 break
         if depth or not close:
             raise ReportgenError(f"\\begin{{{name}}} has no \\end{{{name}}}.")
-        option = _OPTION.match(text, at)
+        option = OPTION.match(text, at)
         body = text[option.end() if option else at : close.start()]
         if name in ("enumerate", "itemize", "description"):
             return self._list(name, option[1] if option else "", body), close.end()
@@ -271,7 +169,7 @@ class Translator:
         _, *items = re.split(r"\\item\b", self._commands(body))
         pieces = [self._block(opening)]
         for item in items:
-            label = _OPTION.match(item)
+            label = OPTION.match(item)
             words = f"**{label[1].strip()}** {item[label.end() :]}" if label else item
             tag = '<li class="labelled">' if label else "<li>"
             pieces += [self._block(tag), words.strip(), self._block("</li>")]

@@ -1,17 +1,13 @@
 """The files of a whole class, made anew or added to."""
 
-import gc
 import os
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from pypdf import PdfReader, PdfWriter
+from pypdf import PdfWriter
 
 from reportgen.config.handout import HandoutSettings
 from reportgen.config.handout_givens import FileGivens, SimulatedGivens
@@ -21,18 +17,20 @@ from reportgen.files.archive import archive
 from reportgen.files.fingerprints import digest
 from reportgen.files.folder import OutputFolder
 from reportgen.handout import papers
-from reportgen.handout.documents import Documents, answers_csv, blank_responses, units_in
-from reportgen.handout.papers import ANSWERS, KEY, MOODLE, QTI, SHEET, SHEETS, Papers
-from reportgen.handout.quizzes import moodle, qti
-from reportgen.handout.record import (
-    RECORD,
-    Cells,
-    ClassRecord,
-    PosedProblem,
-    StudentRecord,
-    cells_of,
-    dataset_key,
+from reportgen.handout.classes.folder import (
+    RESPONSES,
+    adopt_copied_files,
+    bind,
+    output_key,
+    place,
+    stage_student,
+    warn_of_strays,
 )
+from reportgen.handout.classes.work import StudentJob, StudentPapers, make, recorded
+from reportgen.handout.documents import Documents, answers_csv, blank_responses, units_in
+from reportgen.handout.papers import ANSWERS, KEY, MOODLE, QTI, SHEET, SHEETS
+from reportgen.handout.quizzes import moodle, qti
+from reportgen.handout.record import RECORD, Cells, ClassRecord, StudentRecord
 from reportgen.handout.record.changes import changed_recipes, changes, recipes_of
 from reportgen.handout.record.unrecorded import earlier_class
 from reportgen.handout.roster import Student, enrolled, numbered, read_roster
@@ -42,23 +40,6 @@ from reportgen.progress import log
 from reportgen.render.formats import checked_formats
 from reportgen.runner import Failure, run
 from reportgen.version import VERSION
-
-RESPONSES = "responses.csv"
-
-
-@dataclass(frozen=True, eq=False)
-class _Job:
-    student: Student
-    before: HandedOut
-    current: str
-    """The fingerprint of the student's PDFs, if they are still as we wrote them."""
-
-
-@dataclass(frozen=True)
-class _Made:
-    papers: Papers
-    record: StudentRecord
-    datasets: dict[str, Cells]
 
 
 class ClassRun:
@@ -89,7 +70,7 @@ class ClassRun:
         self.students = enrolled(
             [record.student for record in earlier.students], self.roster.students
         )
-        self._adopt_copied_files()
+        adopt_copied_files(folder, earlier)
         self.redrawn = changed_recipes(earlier, settings)
         self.changed: list[str] = []
         """The students whose data or answers this run changes by force."""
@@ -101,12 +82,12 @@ class ClassRun:
         first = self._job(self.students[0])
         trial = Documents(make_variant(self.settings, first.student, first.before))
         papers.check_trial(trial, self.formats)
-        self._check_change(_recorded(trial)[0])
+        self._check_change(recorded(trial)[0])
         self._warn_of_shared_givens()
         self.folder.check("class", self._shared_names())
         own = papers.wanted([*trial.variant.files, *papers.PAGES], self.formats)
         for student in self.students:
-            self.folder.check(_output_key(student), [_place(student, name) for name in own])
+            self.folder.check(output_key(student), [place(student, name) for name in own])
         try:
             self._stage(jobs)
         except OSError as error:
@@ -116,43 +97,20 @@ class ClassRun:
         self._tell_of_the_class()
         return written
 
-    def _adopt_copied_files(self) -> None:
-        """A copy of the folder may lack its hidden manifest. The record then vouches for files."""
-        earlier, folder = self.earlier, self.folder
-        if not earlier.written_by or folder.fingerprint("class"):
-            return
-        students = [record.student for record in earlier.students]
-        blanks = {f"instructor/{RESPONSES}": blank_responses(students, earlier.students[0].parts)}
-        for record in earlier.students:
-            student = record.student
-            folder.adopt(f"archives/{student.folder}.zip")
-            blanks[f"students/{student.folder}/{RESPONSES}"] = blank_responses(
-                [student], record.parts
-            )
-            for name, key in record.files.items():
-                with suppress(OSError, ValueError, IndexError):
-                    path = folder.path / _place(student, name)
-                    if cells_of(path.read_bytes()) == earlier.datasets[key]:
-                        folder.adopt(_place(student, name))
-        for name, blank in blanks.items():
-            with suppress(OSError):
-                if (folder.path / name).read_bytes() == blank:
-                    folder.adopt(name)
-
     def _shared_names(self) -> list[str]:
         names = papers.wanted([ANSWERS, MOODLE, QTI, SHEETS], self.formats)
         return [RECORD, *(f"instructor/{name}" for name in names)]
 
-    def _job(self, student: Student) -> _Job:
+    def _job(self, student: Student) -> StudentJob:
         if not (record := self.records.get(student.folder)):
-            return _Job(student, HandedOut(), "")
+            return StudentJob(student, HandedOut(), "")
         redrawn = {file_names(self.settings).get(name) for name in self.redrawn}
         files = {name: self.earlier.datasets[key] for name, key in record.files.items()}
         kept = {name: cells for name, cells in files.items() if name not in redrawn}
         before = HandedOut(kept, record.problems if self.earlier.written_by else None)
-        key = _output_key(student)
-        has_pdfs = {_place(student, SHEET), _place(student, KEY)} <= {*self.folder.own_files(key)}
-        return _Job(student, before, self.folder.fingerprint(key) if has_pdfs else "")
+        key = output_key(student)
+        has_pdfs = {place(student, SHEET), place(student, KEY)} <= {*self.folder.own_files(key)}
+        return StudentJob(student, before, self.folder.fingerprint(key) if has_pdfs else "")
 
     def _check_change(self, record: StudentRecord) -> bool:
         earlier = self.records.get(record.student.folder)
@@ -170,7 +128,7 @@ class ClassRun:
 
     def _stage(self, jobs: int | None) -> None:
         folder, book, quiz = self.folder, PdfWriter(), self.folder.draft(f"instructor/{MOODLE}")
-        done: list[_Made] = []
+        done: list[StudentPapers] = []
         qti_files: dict[str, bytes] = {}
         datasets: dict[str, Cells] = {}
         _append(quiz, moodle.OPENING)
@@ -178,14 +136,14 @@ class ClassRun:
             student = made.record.student
             if self._check_change(made.record):
                 self.changed.append(student.id)
-            files = self._stage_student(made)
+            files = stage_student(folder, made)
             _append(quiz, made.papers.moodle_questions)
             qti_files |= made.papers.qti_files
             datasets |= made.datasets
             if "pdf" in self.formats:
-                _bind(book, student, files[_place(student, SHEET)])
+                bind(book, student, files[place(student, SHEET)])
             light = made.papers._replace(files={}, moodle_questions=b"", qti_files={})
-            done.append(_Made(light, made.record, {}))
+            done.append(StudentPapers(light, made.record, {}))
         _append(quiz, moodle.CLOSING)
         book.write(folder.draft(f"instructor/{SHEETS}"))
         shared: dict[str, bytes | None] = dict.fromkeys(self._shared_names())
@@ -199,33 +157,15 @@ class ClassRun:
             shared[blank] = blank_responses(self.students, done[0].record.parts)
         folder.stage("class", shared, digest([made.papers.fingerprint for made in done]))
 
-    def _stage_student(self, made: _Made) -> dict[str, bytes]:
-        """A student's archive has all their files, with those that stay from an earlier run."""
-        folder, student, fingerprint = self.folder, made.record.student, made.papers.fingerprint
-        key, own = _output_key(student), f"students/{student.folder}/"
-        staying = folder.own_files(key) if folder.fingerprint(key) == fingerprint else []
-        files = {name: (folder.path / name).read_bytes() for name in staying}
-        files |= {_place(student, name): content for name, content in made.papers.files.items()}
-        if made.record.answers:
-            files[own + RESPONSES] = blank_responses([student], made.record.parts)
-        if handed := {
-            name.removeprefix(own): files[name] for name in files if name.startswith(own)
-        }:
-            files[f"archives/{student.folder}.zip"] = archive(handed)
-        if folder.is_edited(own + RESPONSES):
-            files.pop(own + RESPONSES, None)
-        folder.stage(key, files, fingerprint)
-        return files
-
-    def _in_order(self, workers: int | None) -> Iterator[_Made]:
+    def _in_order(self, workers: int | None) -> Iterator[StudentPapers]:
         """Yield each student's papers in the class's order. A failure stops the class."""
         source = papers.source_digest(self.settings, self.folder)
-        make = partial(_make, self.settings, self.formats, source)
+        work = partial(make, self.settings, self.formats, source)
         waiting = deque(self.students)
-        early: dict[Student, _Made] = {}
+        early: dict[Student, StudentPapers] = {}
         jobs, count = map(self._job, self.students), len(waiting)
         for job, made in run(
-            make, jobs, "Sheets", count, name=lambda j: j.student.id, workers=workers
+            work, jobs, "Sheets", count, name=lambda j: j.student.id, workers=workers
         ):
             if isinstance(made, Failure):
                 raise ReportgenError(f"Nothing was written. For {job.student.id}: {made.cause}")
@@ -282,19 +222,7 @@ class ClassRun:
         elif self.records:
             new = len(self.students) - len(self.records)
             log.info("Students who keep their data: %d. New students: %d.", len(self.records), new)
-        # All that is under students/ is likely to be handed out.
-        path, keys = self.folder.path, map(_output_key, self.students)
-        ours = {name.casefold() for key in keys for name in self.folder.listed(key)}
-        files = (file for file in sorted((path / "students").rglob("[!.]*")) if file.is_file())
-        names = [file.relative_to(path).as_posix() for file in files if file.name != RESPONSES]
-        if others := [name for name in names if name.casefold() not in ours]:
-            log.warning(
-                "%s also holds files that this run did not write, such as %s (%d in all). "
-                "They may not match answers.csv.",
-                path / "students",
-                others[0].removeprefix("students/"),
-                len(others),
-            )
+        warn_of_strays(self.folder, self.students)
 
 
 def _relative(path: Path, start: Path) -> str:
@@ -304,56 +232,6 @@ def _relative(path: Path, start: Path) -> str:
         return path.resolve().as_posix()
 
 
-def _output_key(student: Student) -> str:
-    return f"student/{student.folder}"
-
-
-def _place(student: Student, name: str) -> str:
-    """Only the sheet and the data go under students/. Anything else may hold a solution."""
-    is_handed_out = name.startswith(("sheet", "data", "figures/sheet"))
-    return f"{'students' if is_handed_out else 'instructor'}/{student.folder}/{name}"
-
-
-def _recorded(documents: Documents) -> tuple[StudentRecord, dict[str, Cells]]:
-    variant = documents.variant
-    cells = {name: cells_of(content) for name, content in documents.data_files.items()}
-    keys = {name: dataset_key(columns) for name, columns in cells.items()}
-    problems = tuple(
-        PosedProblem(
-            type=problem.settings.type,
-            givens=variant.settings.givens_of(problem.settings) or "",
-            models=problem.printed_models,
-        )
-        for problem in variant.problems
-    )
-    record = StudentRecord(
-        student=variant.student, files=keys, problems=problems, parts=tuple(documents.parts)
-    )
-    return record, {keys[name]: cells[name] for name in cells}
-
-
-def _make(settings: HandoutSettings, formats: Collection[str], source: str, job: _Job) -> _Made:
-    documents = Documents(make_variant(settings, job.student, job.before))
-    papers.warn_of_flaws(documents)
-    made = _Made(papers.make_papers(documents, formats, source, job.current), *_recorded(documents))
-    # Pages and plots are large cycles, which Python alone would keep for many students.
-    del documents
-    gc.collect(1)
-    return made
-
-
 def _append(path: Path, content: bytes) -> None:
     with path.open("ab") as file:
         file.write(content)
-
-
-def _bind(book: PdfWriter, student: Student, sheet: bytes) -> None:
-    """Each sheet starts on a fresh leaf when the whole is printed on both sides."""
-    first = len(book.pages)
-    with PdfReader(BytesIO(sheet)) as reader:
-        for page in reader.pages:
-            book.add_page(page, excluded_keys=["/StructParents"])
-        book.reset_translation(reader)
-    book.add_outline_item(title=f"{student.id} {student.name}".strip(), page_number=first)
-    if len(book.pages) % 2:
-        book.add_blank_page()
