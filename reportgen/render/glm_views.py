@@ -39,9 +39,7 @@ def mean_changes(meaning: Meaning) -> list[MeanChangeLine]:
         for number, comparison in enumerate(_tabulated(variable)):
             mean = comparison.mean
             assert mean
-            figures = vars(mean.change).values()
-            change = tuple(v if isinstance(v, Undefined) else unit * v for v in figures)
-            means = unit * mean.before, unit * mean.after
+            means, change = (unit * mean.before, unit * mean.after), mean.change.times(unit)
             lines.append(MeanChangeLine(variable.name, number == 0, comparison, means, change))
     return lines
 

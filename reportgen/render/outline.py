@@ -144,9 +144,8 @@ def tabulated_factors(meaning: Meaning) -> list[VariableEffect]:
 
 def level_changes(variable: VariableEffect, percent: bool) -> list[list[Value]]:
     """Give each level's difference and the ends of its interval. The baseline has none."""
-    changes = (vars(each.change).values() if each.change else () for each in variable.means)
     unit = 100 if percent else 1
-    return [[v if isinstance(v, Undefined) else unit * v for v in change] for change in changes]
+    return [list(each.change.times(unit)) if each.change else [] for each in variable.means]
 
 
 def listed_subsets(selection: Selection, everything: bool) -> list[Scores]:
@@ -262,7 +261,7 @@ def verdicts(analysis: Analysis) -> list[VerdictLine]:
 
     def figures(column: str) -> tuple[Value, ...]:
         found = claims.coefficients.get(column, Undefined("dependent"))
-        return (found,) * 3 if isinstance(found, Undefined) else tuple(vars(found).values())
+        return (found,) * 3 if isinstance(found, Undefined) else found.times()
 
     for term in (analysis.design.terms[position] for position in analysis.model.fit.subset):
         own = figures(term.name) if term.columns == (term.name,) else ()

@@ -1,8 +1,10 @@
 """The sandwiches and summaries behind the claims, against refits and statsmodels."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.stattools import durbin_watson
 
@@ -23,7 +25,9 @@ def slope_covariance(frame, dependence):
     (evidence,) = evidence_for(source, dependence)
     _, triangle, _ = source.basis(source.full.subset)
     contrasts = np.linalg.inv(triangle).T / source.data.scale[:-1] * source.y_scale
-    return RobustFit(evidence, source.full.subset).covariance(contrasts)
+    fit = RobustFit(evidence, source.full.subset)
+    scores = evidence.sums(fit.q @ contrasts * fit.deleted[:, None])
+    return scores.T @ scores
 
 
 def test_for_single_rows_the_sandwich_is_hc3_scaled_by_the_share_of_free_rows():
@@ -42,6 +46,36 @@ def test_for_groups_the_sandwich_equals_refitting_without_each_group(size):
     changes = np.array([slopes(frame[frame.g != g]) - slopes(frame) for g in frame.g.unique()])
     ours = slope_covariance(frame, Dependence(groups=frame.g.to_numpy() - 1))
     assert ours == pytest.approx(changes.T @ changes)
+
+
+def test_students_sleep_data_get_the_paired_test_and_not_the_unpaired():
+    first = [0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0]
+    second = [1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4]
+    frame = pd.DataFrame({"y": first + second, "drug": [0] * 10 + [1] * 10, "id": [*range(10)] * 2})
+    report = reportgen.analyze(frame, response="y", group="id", resample=False)
+    paired = stats.ttest_rel(second, first)
+    assert report.claims.confirmed == ("drug",)
+    assert paired.pvalue <= report.claims.p_values["drug"] < 2 * paired.pvalue
+    # The jackknife's error is the paired test's times √(10/9).
+    margin = (paired.confidence_interval().high - 1.58) * (10 / 9) ** 0.5
+    expected = [1.58, 1.58 - margin, 1.58 + margin]
+    assert report.claims.coefficients["drug"].figures == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("family", ["normal", "poisson"])
+def test_an_interval_leaves_out_zero_just_when_the_test_rejects(family):
+    outcomes = set()
+    for rng in map(np.random.default_rng, range(25)):
+        x = rng.lognormal(0, 0.8, 25)
+        y = rng.poisson(np.exp(1 + 0.15 * x)) if family == "poisson" else rng.normal(0.5 * x)
+        frame = pd.DataFrame({"x": x, "y": y})
+        settings = {"include": ["x"], "family": family, "time": False, "resample": False}
+        report = reportgen.analyze(frame, response="y", **settings)
+        _, lower, upper = report.claims.coefficients["x"].figures
+        (p_value,) = report.effects.fits[0].p_values([(0,)])
+        assert (lower * upper > 0) == (p_value < 0.05)
+        outcomes.add(p_value < 0.05)
+    assert outcomes == {True, False}
 
 
 def test_no_corrected_p_value_is_below_holms_for_the_usual_t_tests():

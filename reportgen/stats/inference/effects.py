@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from reportgen.stats.basis import Array
 from reportgen.stats.fit import Undefined, Value
@@ -19,10 +18,15 @@ class Estimate:
     upper: Value
     """The ends are undefined where one row or one group alone gives the value."""
 
+    def times(self, unit: float = 1) -> tuple[Value, ...]:
+        """Give the value and the ends, each multiplied by a positive `unit`."""
+        parts = (self.value, self.lower, self.upper)
+        return tuple(part if isinstance(part, Undefined) else unit * part for part in parts)
+
     @property
     def figures(self) -> list[float]:
         """List the value and the ends, with NaN for an end that does not exist."""
-        return [np.nan if isinstance(v, Undefined) else v for v in vars(self).values()]
+        return [np.nan if isinstance(v, Undefined) else v for v in self.times()]
 
 
 class Effects:
@@ -67,9 +71,8 @@ class Effects:
         missed = (q.T @ fit.evidence.source.r[:, columns[lost]]).T @ along - wanted[lost]
         bar = 1e-6 * np.abs(wanted).max(axis=0, initial=0)
         estimable = np.abs(missed).max(axis=0, initial=0) <= bar
-        errors, df = fit.errors(along)
         values = fit.effects @ along * source.y_scale
-        margins = stdtrit(df, (1 + self.model.confidence) / 2) * errors * source.y_scale
+        margins = fit.margins(along, self.model.confidence) * source.y_scale
         for value, margin, known in zip(values.tolist(), margins.tolist(), estimable, strict=True):
             if not known:
                 yield Undefined("dependent")

@@ -35,7 +35,8 @@ def evidence_for(source: Observations, dependence: Dependence) -> list[Evidence]
         source, dependence = sample(source, distinct).source, dependence.on(distinct)
     everything = source.full.subset
     intercept = source.data.unit[:, None][:, : int(source.intercept)]
-    plain = Evidence(source, intercept, dependence.groups, everything)
+    grouped = dependence.groups is not None
+    plain = Evidence(source, intercept, dependence.groups, everything, grouped=grouped)
     if source.full.ss_res == 0 and source.full.df_res > 0:
         return [plain]
     if dependence.serial:
@@ -163,7 +164,8 @@ def _within_and_between_periods(plain: Evidence, dependence: Dependence) -> list
     # The jackknife allows for the periods' means only if it has their columns.
     listed = len(means) * (len(means) * source.n <= MOST_CELLS)
     columns = root[:, None] * (periods[:, None] == np.arange(listed))
-    found = [_without(source, within, columns, dependence.groups, own, len(means) - listed)]
+    compared = _without(source, within, columns, dependence.groups, own, len(means) - listed)
+    found = [replace(compared, grouped=True)]
     if shared and len(means) >= FEWEST_PERIODS:
         first = np.unique(periods, return_index=True)[1]
         series = replace(dependence.on(first), groups=None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
+from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 
 from reportgen.stats.basis import Array, Indices, complement
 from reportgen.stats.fit import Subset
@@ -31,6 +31,8 @@ class Evidence:
     """The errors' variance is taken to be at least this, on the scale of the source's rows."""
     yes_or_no: bool = False
     """A yes or no has no variance but its mean's, so on single rows the sandwich costs no df."""
+    grouped: bool = False
+    """Whether the clusters are groups, each of which may have a level of its own."""
 
     @cached_property
     def by_size(self) -> list[Indices]:
@@ -64,40 +66,34 @@ class RobustFit:
         self.evidence, self.subset, self.fit = evidence, subset, source.fit(subset)
         self.q = source.coordinates(subset)
         self.effects = source.basis(subset).effects(source.r[:, -1])
-        e = source.data.rows[:, -1] - self.q @ self.effects
+        self.residuals = source.data.rows[:, -1] - self.q @ self.effects
         self.variance = self.fit.ss_res / source.y_scale / source.y_scale / max(self.fit.df_res, 1)
-        self.deleted, self.lone = _deleted(evidence, self.q, e)
+        self.deleted, self.lone = _deleted(evidence, self.q, self.residuals)
 
     def p_values(self, sets: Sequence[Subset]) -> Iterator[float]:
         """Test, for each set of terms, that they add nothing to the others."""
         return map(self._p_value, self.evidence.source.own_spans(self.subset, sets))
 
-    def covariance(self, contrasts: Array) -> Array:
-        """Give the covariance of contrastsᵀ·effects."""
-        scores = self.evidence.sums(self.q @ contrasts * self.deleted[:, None])
-        return np.asarray(scores.T @ scores)
+    def margins(self, contrasts: Array, confidence: float) -> Array:
+        """Half the width of the interval of each of contrastsᵀ·effects.
 
-    def errors(self, contrasts: Array) -> tuple[Array, Array]:
-        """The standard errors of contrastsᵀ·effects, and their degrees of freedom.
-
-        An error is infinite where one cluster alone gives the estimate, since nothing checks it.
+        It is the widest of those of the tests in `_p_value`, so the interval and the test agree.
+        It is infinite where one cluster alone gives the estimate, since nothing checks it.
         """
-        lengths = np.linalg.norm(contrasts, axis=0)
-        variances, df = np.zeros(len(lengths)), np.full(len(lengths), max(self.fit.df_res, 1.0))
-        if not (usual := max(self.variance, self.evidence.least_variance)):
-            return variances, df
-        moving = np.flatnonzero(lengths)
+        lengths, tail = np.linalg.norm(contrasts, axis=0), (1 + confidence) / 2
+        margins = np.full(len(lengths), ndtri(tail) * self.evidence.least_variance**0.5)
+        moving = np.flatnonzero(lengths * self.variance)
         for some in np.array_split(moving, len(moving) * len(self.q) // CHUNK_CELLS + 1):
             along = self.q @ (contrasts[:, some] / lengths[some])
-            variances[some] = np.sum(self.evidence.sums(along * self.deleted[:, None]) ** 2, axis=0)
-            shares = self.evidence.sums(along * along)
-            df[some] = self._degrees_of_freedom(shares, 1.0)
-        if self.evidence.least_variance:
-            # The part of the variance that the family itself gives is known, not estimated.
-            known = np.maximum(usual / np.maximum(variances, 1e-9 * usual), 1)
-            df = np.minimum(df * known**2, max(self.fit.df_res, 1))
+            sandwich = np.sum(self.evidence.sums(along * self.deleted[:, None]) ** 2, axis=0)
+            df = self._degrees_of_freedom(self.evidence.sums(along * along), 1.0)
+            for variance, freedom in ((sandwich, df), self._usual(along)):
+                own = stdtrit(np.maximum(freedom, 1), tail) * variance**0.5
+                margins[some] = np.maximum(margins[some], own)
+        if not margins.any():
+            return margins
         alone = np.abs(self.lone.T @ contrasts).max(axis=0, initial=0) > 1e-6 * lengths
-        return np.where(alone, np.inf, lengths * np.maximum(variances, usual) ** 0.5), df
+        return np.where(alone, np.inf, lengths * margins)
 
     def _p_value(self, span: Array) -> float:
         """The greater of the usual F test's and the sandwich's.
@@ -118,14 +114,43 @@ class RobustFit:
         if not (width := span.shape[1]):
             return 1.0
         gain = float(np.sum((span.T @ self.effects) ** 2))
-        variance, df1, df2 = self._sandwich(span)
-        usual = fdtrc(width, self.fit.df_res, gain / width / self.variance)
+        along = self.q if width == len(span) else self.q @ span
+        variance, df1, df2 = self._sandwich(along)
+        variances, df = self._usual(along)
+        usual = fdtrc(width, df.min(), gain / variances.sum())
         return float(max(usual, by_family, fdtrc(df1, df2, gain / variance) if variance else 0))
 
-    def _sandwich(self, span: Array) -> tuple[float, float, float]:
+    def _usual(self, along: Array) -> tuple[Array, Array]:
+        """The variance of the effect along each unit column if the rows are equally noisy, and df.
+
+        A comparison within groups escapes their levels, as in the paired t test.
+        """
+        count = along.shape[1]
+        plain = np.full(count, self.variance), np.full(count, float(self.fit.df_res))
+        if self._within_groups is None:
+            return plain
+        within, df = self._within_groups
+        exposure = np.sum(self.evidence.sums(along) ** 2, axis=0)
+        variances = within + (self.variance - within) * np.minimum(exposure, 1)
+        return variances, np.where(exposure < 1, df, plain[1])
+
+    @cached_property
+    def _within_groups(self) -> tuple[float, float] | None:
+        """The errors' variance within groups and its df, if it is less than their whole one."""
+        if not self.evidence.grouped:
+            return None
+        sums, e = self.evidence.sums, self.residuals
+        sizes = sums(np.ones(len(e)))
+        fitted = sum(np.sum(sums(q) ** 2, axis=1) for q in (self.q, self.evidence.nuisance))
+        df = self.fit.df_res - len(sizes) + float(np.sum(fitted / sizes))
+        within = float(e @ e - np.sum(sums(e) ** 2 / sizes)) / max(df, 1)
+        return (
+            (max(within, 1e-12 * self.variance), df) if df > 1 and within < self.variance else None
+        )
+
+    def _sandwich(self, along: Array) -> tuple[float, float, float]:
         """What the extra sum of squares would average by chance, with Satterthwaite's degrees of
         freedom for it and for that estimate."""
-        along = self.q if span.shape[1] == len(span) else self.q @ span
         scores = self.evidence.sums(along * self.deleted[:, None])
         covariance = scores.T @ scores
         total = float(np.trace(covariance))
