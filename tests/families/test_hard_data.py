@@ -113,3 +113,15 @@ def test_one_extreme_group_does_not_hide_a_plain_effect():
     frame = pd.DataFrame({"subject": np.arange(200) // 4, "a": a, "b": rng.normal(size=200)})
     frame["y"] = rng.poisson(np.exp(1 + a + np.repeat(rng.normal(0, 0.3, 50), 4)))
     assert analysed("poisson", frame).claims.confirmed == ("a",)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_firths_fit_gives_a_lone_row_a_quarter_however_sure_the_other_terms_are(seed):
+    rng = np.random.default_rng(seed)
+    a = np.round(rng.lognormal(1, 1, 400))
+    frame = pd.DataFrame({"a": a, "lone": 0, "y": 1 * (rng.uniform(size=400) < expit(2 * a))})
+    frame.loc[0] = 10 * seed, 1, 0
+    found = dict(analysed("binomial", frame, include=["a", "lone"]).model.estimates)
+    # Its leverage is 1, so it counts as half an event in two trials.
+    eta = found["(Intercept)"] + 10 * seed * found["a"] + found["lone"]
+    assert expit(eta) == pytest.approx(0.25, abs=1e-6)

@@ -15,7 +15,9 @@ from reportgen.stats.glm.separation import separated_rows
 from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.glm.working import Working, leverages, model_columns, working
 
-MOST_ITERATIONS = 300
+MOST_ITERATIONS, MOST_HALVINGS = 300, 60
+SLACK = 1e-6
+"""A step is halved until it raises the penalised deviance by no more than this."""
 LONGEST_STEP = 2.0
 """A step changes the linear predictor by at most this much, as a weighted root mean square."""
 
@@ -40,6 +42,13 @@ def firth(source: GlmSource, subset: Subset, precision: float = 1e-9) -> FiniteF
     family, theta = source.family, source.fit(subset).theta
     x, positions = model_columns(source, subset)
     coefficients = source.cold.coefficients.copy()
+
+    def penalised_deviance(beta: Array) -> float:
+        at = working(family, x @ beta + family.offset, theta)
+        deviance = family.weights @ family.unit_deviances(at.eta, theta)
+        return float(deviance - np.linalg.slogdet(x.T * at.weights @ x).logabsdet)
+
+    loss = penalised_deviance(coefficients[positions])
     for _ in range(MOST_ITERATIONS):
         at = working(family, x @ coefficients[positions] + family.offset, theta)
         h, added_trials = leverages(x, at.weights), np.zeros(len(x))
@@ -51,5 +60,12 @@ def firth(source: GlmSource, subset: Subset, precision: float = 1e-9) -> FiniteF
         step = np.linalg.lstsq(x * root[:, None], at.weights * at.residuals / root)[0]
         if (length := float(np.sqrt(np.average((x @ step) ** 2, weights=root**2)))) < precision:
             break
-        coefficients[positions] += step * min(1, LONGEST_STEP / length)
+        # A row that is all but certain has next to no weight, so a short step can take it far.
+        step *= min(1, LONGEST_STEP / length)
+        for _ in range(MOST_HALVINGS):
+            if (lower := penalised_deviance(coefficients[positions] + step)) <= loss + SLACK:
+                break
+            step /= 2
+        coefficients[positions] += step
+        loss = lower
     return FiniteFit(source.design.in_units(coefficients), at, bias_reduced=True)
