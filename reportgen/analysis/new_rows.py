@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.data import Design, Rows, Table, without_response
 from reportgen.errors import ReportgenError
 from reportgen.meaning.accuracy import original_rmse
-from reportgen.meaning.scales import scale_of
+from reportgen.meaning.scales import Scale
 from reportgen.selection.glm_prediction import GlmPredictor, ProbabilityPredictions
 from reportgen.selection.methods import Selection
 from reportgen.selection.prediction import OutOfSample, Predictions, Predictor, out_of_sample
@@ -56,13 +56,15 @@ class Forecast:
         return vars(self.predictions) | {f"{name}_original": v for name, v in self.original.items()}
 
 
-def forecast(design: Design, predictor: Predictor | GlmPredictor, table: Table) -> Forecast:
+def forecast(
+    design: Design, scale: Scale, predictor: Predictor | GlmPredictor, table: Table
+) -> Forecast:
     rows = design.encode(without_response(table, design), predictor.model.fit.subset)
     if isinstance(predictor, GlmPredictor):
         if design.family != "binomial":
             _check_sizes(design, rows, table)
         return Forecast(rows, predictor.predict(rows.x, rows.sizes), {})
-    found, scale = predictor.predict(rows.x, rows.weights), scale_of(design)
+    found = predictor.predict(rows.x, rows.weights)
     if not scale.bends:
         return Forecast(rows, found, {})
     mean = scale.interval(found.mean_lower, found.mean_upper)
@@ -109,6 +111,7 @@ def complete_test_rows(
 
 def tested(
     design: Design,
+    scale: Scale,
     selection: Selection,
     predictor: Predictor,
     validation: CrossValidation | None,
@@ -133,7 +136,6 @@ def tested(
     of_mean = out_of_sample(
         fit_equation(equation.regression, selection.source.null), x, y, weights
     ).rmse
-    scale = scale_of(design)
     original = original_rmse(scale, y, found.predicted, weights) if scale.bends else None
     return Test(len(y), skipped, tuple(errors), own.rmse, of_mean, covered, comparison, original)
 

@@ -63,6 +63,8 @@ def run_analysis(
         draws = (settings.subsamples, budget, settings.seed)
         resampling = resample(regression, dependence, selection, chooser, *draws)
     validation = validation_of(resampling)
+    meaning = interpret(design, found.effects, found.claims, effective_rows)
+    scale = meaning.scale
     predictor: Predictor | GlmPredictor
     test_results: Test | None
     if isinstance(model, GlmModel):
@@ -74,11 +76,10 @@ def run_analysis(
         predictor = Predictor(
             model, dependence, effective_rows, validation.errors if validation else errors
         )
-        test_results = tested(design, selection, predictor, validation, test)
-    meaning = interpret(design, found.effects, found.claims, effective_rows)
+        test_results = tested(design, scale, selection, predictor, validation, test)
     count_comparison = None
     if regression is linear and validation and isinstance(resampling, Resampling):
-        folds, scale = (resampling.plan, validation, settings.seed), meaning.scale
+        folds = (resampling.plan, validation, settings.seed)
         meaning = replace(
             meaning,
             original_rmse=validated_rmse(scale, linear, validation) if scale.bends else None,
@@ -108,7 +109,7 @@ def run_analysis(
         test=test_results,
         meaning=meaning,
         count_comparison=count_comparison,
-        forecast=forecast(design, predictor, new) if new else None,
+        forecast=forecast(design, scale, predictor, new) if new else None,
     )
 
 

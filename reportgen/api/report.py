@@ -56,7 +56,8 @@ class Report(Analysis):
     def predict(self, data: Data) -> pd.DataFrame:
         """The chosen model's predictions for new rows, with intervals."""
         table = as_table(data, self.settings, "new rows", like=self.design.readings)
-        predictions = frames.predictions(forecast(self.design, self.predictor, table))
+        found = forecast(self.design, self.meaning.scale, self.predictor, table)
+        predictions = frames.predictions(found)
         predictions.attrs["ledger"] = tell_of_new_rows(table, self)
         return predictions
 

@@ -41,13 +41,19 @@ def original_rmse(scale: Scale, y: Array, predicted: Array, weights: Array | Non
     return rmse if isfinite(rmse) else None
 
 
+def left_out(
+    y: Array, weights: Array | None, validation: CrossValidation
+) -> tuple[Array, Array, Array]:
+    """The response, cross-validation's prediction and the weight of each row that was left out."""
+    rows, errors = validation.errors.positions, validation.errors.values
+    own = np.ones(len(rows)) if weights is None else weights[rows]
+    return y[rows], y[rows] - errors / np.sqrt(own), own
+
+
 def validated_rmse(
     scale: Scale, regression: Regression, validation: CrossValidation
 ) -> float | None:
-    rows, errors = validation.errors.positions, validation.errors.values
-    weights = None if regression.weights is None else regression.weights[rows]
-    y = regression.y[rows]
-    return original_rmse(scale, y, y - errors / np.sqrt(1 if weights is None else weights), weights)
+    return original_rmse(scale, *left_out(regression.y, regression.weights, validation))
 
 
 def compare_with_log(

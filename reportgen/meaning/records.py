@@ -88,6 +88,8 @@ class VariableEffect:
     """The greatest change within the variable's usual range."""
     curve_established: bool = True
     """It is false where the variable has terms besides its slope, and none is established."""
+    in_equation: Literal["reversed", "smaller", "larger"] | None = None
+    """How the equation's own `span` differs, where it is far from the one that is told."""
     interaction: Interaction | None = None
     gaps: Comparison | None = None
     """The rows that lack the variable, against those at its mean."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from math import isfinite, log
+from typing import Literal
 
 import numpy as np
 
@@ -33,6 +34,8 @@ LISTED_LEVELS = 3
 """Of more levels than this besides the baseline, only the lowest and the highest are told."""
 FEWEST_ROWS = 5
 """A level with fewer rows is not held up as an extreme, if there are others."""
+FAR_OFF = 1.5
+"""Two figures for one effect are far apart if one is this many times the other."""
 VERDICTS = ("confirmed", "interchangeable", "doubtful")
 
 
@@ -137,10 +140,26 @@ class Describer:
         *comparisons, greatest = self._compare(variable, [*moves, span])
         if not all(isfinite(each.change.value) for each in (*comparisons, greatest)):
             return replace(described, shape="unknown")
-        interaction = self._interaction(variable, main)
         return replace(
-            described, comparisons=tuple(comparisons), span=greatest, interaction=interaction
+            described,
+            comparisons=tuple(comparisons),
+            span=greatest,
+            in_equation=self._in_equation(variable, span) if self.claims.refitted else None,
+            interaction=self._interaction(variable, main),
         )
+
+    def _in_equation(
+        self, variable: ModelVariable, move: Move
+    ) -> Literal["reversed", "smaller", "larger"] | None:
+        before, after = variable.columns_at(np.array([move.start, move.end], dtype=np.float64))
+        equation, (told,) = self.effects.model.equation, self._estimates((after - before)[None])
+        own = float((after - before)[equation.columns] @ equation.slopes)
+        value, lower, upper = told.figures
+        if not (lower > 0 or upper < 0) or lower <= own <= upper:
+            return None
+        if (ratio := own / value) < 0:
+            return "reversed"
+        return "smaller" if ratio < 1 / FAR_OFF else "larger" if ratio > FAR_OFF else None
 
     def _compare(
         self,

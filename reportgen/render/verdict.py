@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from reportgen.analysis import Analysis
 from reportgen.data.design import Term
 from reportgen.data.structure.serial import PERSISTENT
 from reportgen.meaning import Meaning
+from reportgen.meaning.accuracy import left_out
 from reportgen.meaning.records import VariableEffect
 from reportgen.render.judgements import USUALLY, is_close_choice
 from reportgen.selection.findings import Caution
@@ -34,6 +37,11 @@ HEAVY_OUTLIER = 0.02
 CORE = 0.8
 """A term belongs to the stable core if this share of the subsamples pick it."""
 NAMED_SETS = 3
+STRIKING = 0.001
+"""A pattern that the textbook's test gives a p-value below this is not passed over in silence."""
+LOPSIDED, WORST_ROWS, MOST_OF_THE_ERROR = 4, 0.05, 2 / 3
+"""Errors are lopsided if the typical one is so many times the median, and if the worst of the rows
+have most of their sum of squares. Normal errors give 1.5 times, and 28%."""
 
 
 def seriousness(finding: Caution, fit: Fit) -> Seriousness:
@@ -141,6 +149,39 @@ def compares_with_last_value(analysis: Analysis) -> bool:
     return r is None or r >= PERSISTENT or not validation.beats_last_value
 
 
+def passes_only_the_textbook(analysis: Analysis) -> bool:
+    """Whether the rows show a striking pattern, which the allowance for their faults undoes."""
+    chance = analysis.chance
+    if chance.beats_chance or analysis.model.fit.p <= chance.base.p:
+        return False
+    tests = ((chance.joint, 1), (chance.single, chance.tried))
+    return any(test.p_value * tried < STRIKING for test, tried in tests if test)
+
+
+def forecasts_need_inputs(analysis: Analysis) -> bool:
+    """Whether the model forecasts from variables that are not known in advance, as the time is."""
+    structure = analysis.design.structure
+    dated = structure.dependence.forward and structure.serial_correlation is None
+    return dated and any(v.name != structure.time for v in analysis.meaning.variables)
+
+
+def median_of_lopsided_errors(analysis: Analysis) -> float | None:
+    """The median miss in cross-validation, in original units, if a few rows make the error."""
+    rows, family, validation = analysis.design.rows, analysis.design.family, analysis.validation
+    if not validation or family == "binomial":
+        return None
+    y, predicted, weights = left_out(rows.rates, rows.weights, validation)
+    if family == "normal":
+        y, predicted = map(analysis.meaning.scale.original, (y, predicted))
+    misses = np.abs(y - predicted)
+    if not np.isfinite(misses).all() or not (median := float(np.median(misses))):
+        return None
+    squares = np.sort(weights * (misses / misses.max()) ** 2)
+    typical = misses.max() * (squares.sum() / weights.sum()) ** 0.5
+    worst = squares[-max(1, int(WORST_ROWS * len(squares))) :].sum() / squares.sum()
+    return median if typical > LOPSIDED * median and worst > MOST_OF_THE_ERROR else None
+
+
 def looks_surer(analysis: Analysis) -> bool:
     """Whether some variable is not established, though its interval leaves out zero."""
     doubted = (v.span for v in analysis.meaning.variables if v.verdict != "confirmed")
@@ -160,8 +201,9 @@ def interactions_told_by(meaning: Meaning) -> set[str]:
 
 def passes_over_rare_levels(variable: VariableEffect) -> bool:
     """Whether some level of few rows lies beyond the two that are given as a factor's range."""
-    low, high = (comparison.change.value for comparison in variable.comparisons)
-    return any(each.change and not low <= each.change.value <= high for each in variable.means)
+    changes = {each.level: each.change.value for each in variable.means if each.change}
+    low, high = (changes[str(comparison.end)] for comparison in variable.comparisons)
+    return any(not low <= change <= high for change in changes.values())
 
 
 def stand_ins(variable: VariableEffect, analysis: Analysis) -> list[str]:
@@ -217,7 +259,7 @@ def next_step(analysis: Analysis) -> NextStep:
     cautions = {finding.kind: (grade, finding) for grade, finding in reversed(graded(analysis))}
     validation, test, logs = analysis.validation, analysis.test, analysis.meaning.log_comparison
     found, chance = standing(analysis), analysis.chance
-    judged = test or validation
+    judged, dependence = test or validation, analysis.design.structure.dependence
     logged = analysis.meaning.scale.kind == "ratio"
 
     def at_least(grade: Seriousness, kind: str) -> bool:
@@ -227,8 +269,9 @@ def next_step(analysis: Analysis) -> NextStep:
         "restatement": "restatement" in cautions and len(analysis.design.terms) > 1,
         "not_converged": at_least("serious", "not_converged"),
         "exact": analysis.exact,
-        "more_groups": analysis.design.structure.dependence.too_few_groups,
+        "more_groups": dependence.too_few_groups,
         "one_row": "one_row" in cautions,
+        "lopsided": passes_only_the_textbook(analysis) and dependence.plain,
         "more_data": not chance.tested or not (chance.beats_chance or found.established),
         "dropped_rows": at_least("serious", "dropped_rows"),
         "separation": at_least("serious", "separation"),
@@ -257,11 +300,14 @@ VERDICT = {
     for function in (
         compares_with_last_value,
         described,
+        forecasts_need_inputs,
         graded,
         headline_cautions,
         interactions_told_by,
         looks_surer,
+        median_of_lopsided_errors,
         next_step,
+        passes_only_the_textbook,
         passes_over_rare_levels,
         row_count,
         stable_core,

@@ -135,10 +135,73 @@ def test_no_two_sentences_contradict_each_other(seed):
     draw = [normal(), series(0.9), grouped(6, 0.6, "subject")][seed % 3]
     frame = draw(np.random.default_rng(seed), 60)
     text = first_page(frame.assign(y=frame.y + 0.05 * seed * frame.a))
-    if "Nothing beats chance" in text:
-        assert not re.search("establish|What goes with|It accounts for", text)
+    if re.search("Nothing beats chance|do not establish it", text):
+        assert not re.search("data establish|What goes with|It accounts for", text)
     elif "no better than the mean" in text:
-        assert "A relation can be real, and yet too weak" in text
+        assert re.search("A relation can be real|A few large misses", text)
+
+
+def test_a_short_rising_series_is_said_to_show_a_pattern_that_drift_could_make():
+    steps = np.random.default_rng(1).normal(0.25, 1, 26)
+    frame = pd.DataFrame({"year": 1990 + np.arange(26), "y": steps.cumsum()})
+    text = first_page(frame)
+    told = numbers("show a pattern, but do not establish it. The model accounts for N%", text)
+    assert told == pytest.approx([100 * frame.corr().y.year ** 2], abs=0.5)
+    assert "a series can drift" in text
+    assert not re.search("Nothing beats chance|other candidates|true values", text)
+
+
+def test_a_relation_that_a_few_giants_carry_is_not_called_nothing_and_logarithms_are_advised():
+    rng = np.random.default_rng(0)
+    body = np.append(rng.lognormal(0, 2, 58), [2500, 6600])
+    frame = pd.DataFrame({"body": body, "y": body**0.75 * rng.lognormal(0, 0.3, 60)})
+    frame.loc[58:, "y"] = 460, 570
+    text = first_page(frame)
+    assert "a few rows carry most of the evidence" in text
+    assert "repeat the analysis with its logarithm" in text
+
+
+def test_an_error_that_one_wild_row_makes_comes_with_the_median_miss():
+    frame = normal()(np.random.default_rng(0), 20).eval("y = y + 5 * a")[["a", "y"]]
+    assert "large misses" not in first_page(frame, include=["a"])
+    frame.loc[3, "a"] = 60
+    report = reportgen.analyze(frame, response="y", include=["a"], subsamples=10)
+    assert report.resampling.plan.each_left_out
+    deleted = smf.ols("y ~ a", frame).fit().get_influence().resid_press
+    told = numbers("half of all misses are under N", page_of(report).text)
+    assert told == pytest.approx([np.median(np.abs(deleted))], rel=0.05)
+
+
+def test_a_forecast_says_that_it_was_given_its_variables():
+    frame = series(0.5)(np.random.default_rng(0), 80).eval("y = y + 2 * a")
+    assert "given the true values of its variables, expect" in first_page(frame)
+
+
+def test_where_a_trend_reverses_an_effect_the_equation_is_said_to_differ():
+    rng, trend = np.random.default_rng(0), np.arange(120) / 10
+    a = trend + rng.normal(size=120)
+    frame = pd.DataFrame({"a": a, "y": 3 * trend - a + rng.normal(size=120)})
+    frame["date"] = pd.date_range("2020-01-01", periods=120)
+    assert smf.ols("y ~ a", frame).fit().params.a > 1
+    text = first_page(frame, terms=["a"])
+    assert re.search("goes with [\\d.]+ lower y .* has it the other way", text)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_level_is_said_to_be_passed_over_where_all_are_common(seed):
+    rng = np.random.default_rng(seed)
+    codes = np.arange(72) % 6
+    frame = pd.DataFrame({"feed": np.array(list("abcdef"))[codes], "a": rng.normal(size=72)})
+    text = first_page(frame.assign(y=codes + frame.a + rng.normal(size=72)), resample=False)
+    assert "the other 5 levels range" in text
+    assert "commoner" not in text
+
+
+def test_numbers_that_may_be_codes_are_said_to_be_taken_as_amounts():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"diet": rng.integers(1, 5, 80)})
+    text = first_page(frame.assign(y=frame.diet + rng.normal(size=80)))
+    assert "The numbers in diet are taken as amounts" in text
 
 
 def test_no_page_advises_on_a_setting_and_the_terminal_does():

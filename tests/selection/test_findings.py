@@ -110,6 +110,15 @@ def test_curvature_names_the_term_and_has_the_f_of_its_square():
     assert curve.f == pytest.approx(squared.tvalues.iloc[-1] ** 2)
 
 
+def test_one_mistyped_row_is_no_curve():
+    frame = simulated(0, 100, (3, 2, 1), rho=0)
+    frame.loc[0, ["x1", "y"]] = -12, 30
+    assert smf.ols("y ~ x1 + x2 + x3 + I(x1**2)", frame).fit().pvalues.iloc[-1] < 1e-10
+    found = findings(frame, include=["x1"])
+    assert "outlier" in found
+    assert "curvature" not in found
+
+
 def test_unequal_variance_matches_statsmodels_and_goes_with_the_right_weights():
     rng = np.random.default_rng(0)
     frame = simulated(0, 200, (0,)).assign(x1=rng.uniform(1, 10, 200))

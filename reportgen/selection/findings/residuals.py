@@ -1,7 +1,7 @@
 """Patterns in the chosen model's residuals: curvature, unequal variance and outliers."""
 
 from dataclasses import dataclass
-from math import exp
+from math import exp, log
 from typing import ClassVar
 
 import numpy as np
@@ -11,12 +11,15 @@ from reportgen.stats.basis import Array
 from reportgen.stats.diagnostics import Diagnostics, largest
 from reportgen.stats.ftest import log_tail
 from reportgen.stats.model import Model
+from reportgen.stats.observations import LEVERAGE_TOLERANCE
 
 LEVEL = 0.01
 """The level is strict, since several patterns are looked for in every report."""
 NOTABLE_SHARE = 0.01
 """With many rows anything is significant, so a pattern must also explain this much."""
 FEWEST_DF = 5
+WITHOUT_ONE_ROW = 0.05
+"""A curve must keep a p-value below this without any one row. Otherwise it is that row's doing."""
 
 
 @dataclass(frozen=True)
@@ -79,28 +82,47 @@ def _curvature(
     rows, unit = source.data.rows, source.data.unit
     e = diagnostics.residual * root
     e /= np.linalg.norm(e)
-    shares: dict[str | None, float] = {}
-    terms = [term for term in model.fit.subset if source.widths[term] == 1]
-    for term in (*terms, None):
+
+    def square_of(term: int | None) -> tuple[Array, Array]:
+        """The square, and its coordinates in the model's basis."""
         if term is None:
             values = (diagnostics.fitted - source.data.centre[-1]) / source.y_scale
         else:
             values = rows[:, source.starts[term]] / root
         square = values**2 * root
-        along = equation.inverse.T @ (square @ rows)[equation.columns]
+        return square, equation.inverse.T @ (square @ rows)[equation.columns]
+
+    shares: dict[int | None, float] = {}
+    for term in (*(t for t in model.fit.subset if source.widths[t] == 1), None):
+        square, along = square_of(term)
         outside = square @ square - along @ along - (unit @ square) ** 2
         if outside > 1e-8 * (square @ square):
+            shares[term] = min(float((square @ e) ** 2 / outside), 1 - 1e-12)
+    df, positive = model.fit.df_res - 1, bool(diagnostics.observed.min() > 0)
+    for term in sorted(shares, key=lambda term: -round(shares[term], 9)):
+        f = shares[term] / (1 - shares[term]) * df
+        p_value = len(shares) * exp(log_tail(f * effective_share, 1, df))
+        if p_value >= LEVEL or shares[term] < NOTABLE_SHARE:
+            break
+        square, along = square_of(term)
+        square -= rows[:, equation.columns] @ (equation.inverse @ along) + unit * (unit @ square)
+        left = _least_share_without_a_row(square, e, diagnostics.leverage)
+        if log_tail(left / (1 - left) * (df - 1), 1, df - 1) < log(WITHOUT_ONE_ROW):
             name = None if term is None else source.names[term]
-            shares[name] = min(float((square @ e) ** 2 / outside), 1 - 1e-12)
-    if not shares:
-        return []
-    name = max(shares, key=lambda name: round(shares[name], 9))
-    share, df = shares[name], model.fit.df_res - 1
-    f = share / (1 - share) * df
-    p_value = len(shares) * exp(log_tail(f * effective_share, 1, df))
-    if p_value >= LEVEL or share < NOTABLE_SHARE:
-        return []
-    return [Curvature(name, f, df, p_value, share, bool(diagnostics.observed.min() > 0))]
+            return [Curvature(name, f, df, p_value, shares[term], positive)]
+    return []
+
+
+def _least_share_without_a_row(column: Array, e: Array, h: Array) -> float:
+    """The least share of SS_Res that a column removes, over the deletions of one row.
+
+    `column` and `e` are residuals from the model, so deleting row i takes aᵢbᵢ/(1 − hᵢᵢ) from the
+    product of any two. A curve that turns the other way counts as none.
+    """
+    free = np.where(h < 1 - LEVERAGE_TOLERANCE, 1 - h, np.inf)
+    both, own, left = (a @ b - a * b / free for a, b in ((column, e), (column, column), (e, e)))
+    shares = np.maximum(both * np.sign(column @ e), 0) ** 2 / np.maximum(own * left, 1e-300)
+    return min(float(shares.min()), 1 - 1e-12)
 
 
 def _unequal_variance(

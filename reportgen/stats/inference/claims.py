@@ -32,11 +32,6 @@ class Claims:
             return "confirmed"
         return "interchangeable" if any(term in s for s in self.interchangeable) else "doubtful"
 
-    def unconfirmed_beyond(self, sets: int) -> list[str]:
-        """The chosen terms that are neither confirmed nor in one of the first few sets."""
-        named = set(self.confirmed).union(*self.interchangeable[:sets])
-        return [term for term in self.p_values if term not in named]
-
 
 def claims_about(
     model: Model,
