@@ -11,6 +11,7 @@ from tests.data.farms import FARMS, assert_is_farms, design_of, names, refusal, 
 
 RNG = np.random.default_rng(4)
 AGES, SCALE = RNG.integers(18, 80, 60), RNG.integers(1, 6, 60)
+VISITS = [0] * 30 + [1] * 12 + [2] * 6 + [3, 3, 3, 4, 5, 6, 8, 11, 14, 17, 21, 30]
 
 
 def fault(values, name="x"):
@@ -31,6 +32,9 @@ def fault(values, name="x"):
         (SCALE, [97, 98, 99]),
         (SCALE, [-99, 99]),
         (SCALE % 2, [99]),
+        (RNG.poisson(3, 60), [99]),
+        (VISITS, [99, 99]),
+        (VISITS, [9999]),
         (AGES * 20 + 300, [-200] * 9),
         (AGES - 30.5, [-200] * 90),
     ],
@@ -54,6 +58,7 @@ def test_a_code_beyond_all_other_values_is_a_question(values, codes):
         ("children", [0] * 30 + [1] * 20 + [2] * 9 + [3, 3, 4, 9]),
         ("x", [0, 1, 1, 2, 3, 5, 8, 13, 21, 40, 99]),
         ("x", [*AGES, 1000]),
+        ("visits", [*VISITS, 99]),
     ],
 )
 def test_real_values_go_through(name, values):

@@ -23,6 +23,8 @@ MOST_CODES = 4
 """At one end of a column, as in 97, 98 and 99 for three kinds of no answer."""
 TAIL = 6
 """The spacing of this many values next to a gap says whether the gap is out of the ordinary."""
+TAIL_ROWS, LEVEL = 20, 0.02
+"""A lone value is no code if a tail like that of so many rows has this chance of reaching it."""
 
 
 def find_codes(name: str, values: Array, span: Span | None, kept: Collection[float]) -> Array:
@@ -106,7 +108,7 @@ def _is_high_code(
     if "nines" not in spellings:
         return bool(rows > 1 and gap > 4 * width and code > 5 * others[-1])
     if gap > width and gap > 4 * step and code > 1.5 * others[-1]:
-        return True
+        return rows > 1 or _chance_of_reaching(code, others, counts) < LEVEL
     # Nearer the rest, only a heap beyond a thin tail gives a code away.
     return bool(rows >= max(5, 3 * counts[-3:].max()) and gap > max(width / 4, 4 * step))
 
@@ -124,6 +126,20 @@ def _is_low_code(
     if rows == 1:
         return bool(gap > (2 if only_negative else 3) * width and code >= 9)
     return bool(gap > width or (only_negative and rows > 2))
+
+
+def _chance_of_reaching(value: float, others: Array, counts: NDArray[np.intp]) -> float:
+    """The chance that the largest value lies so far out, if the tail follows a power law.
+
+    The gaps between the logarithms of the largest values are then exponential (Hill's estimator).
+    """
+    if others[0] < 0:
+        return 0.0
+    many = int(np.clip(counts.sum() // 5, 2, TAIL_ROWS))
+    last = slice(-many - 1, None)
+    logs = np.log1p(np.repeat(others[last], np.minimum(counts[last], many + 1))[last])
+    spread = float((logs - logs[0]).sum())
+    return float((spread / (spread + np.log1p(value) - logs[-1])) ** many)
 
 
 def _widest_step(others: Array) -> float:
