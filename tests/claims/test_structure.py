@@ -6,6 +6,7 @@ import pytest
 
 import reportgen
 from benchmarks.kinds_of_rows import grouped, normal, panel, series
+from reportgen.data.structure.sorting import sort_keys
 from tests.data import farms
 
 
@@ -132,6 +133,89 @@ def test_a_file_sorted_by_several_factors_that_interact_is_no_series(last_key):
         frame = pd.DataFrame(factors).assign(y=rng(seed + 9).normal(size=200))
         frame["y"] += rng(seed).normal(size=27)[frame.groupby(list("fgh")).ngroup()]
         assert found(frame.sort_values([*"fgh", *last_key]))[0] == "independent"
+
+
+@pytest.mark.parametrize("zeros_first", [True, False])
+def test_a_file_that_keeps_its_zeros_apart_is_no_series(zeros_first):
+    frame = normal()(rng(), 300).assign(y=rng(1).negative_binomial(1, 0.4, 300))
+    filed = frame.sort_values("y", key=lambda y: y > 0, ascending=zeros_first, kind="stable")
+    assert found(filed)[0] == "independent"
+
+
+def test_a_file_in_two_classes_of_the_response_is_no_series():
+    frame = normal()(rng(), 300)
+    assert found(frame.sort_values("y", key=lambda y: y > 0.4, kind="stable"))[0] == "independent"
+
+
+@pytest.mark.parametrize("late", [[], ["no", "yes", "no"]])
+def test_a_table_of_counts_that_is_written_out_row_by_row_is_no_series(late):
+    outcome = [*np.repeat(["yes", "no", "yes", "no"], [330, 1910, 130, 2140]), *late]
+    arm = np.repeat(["treated", "control"], [2240, 2270 + len(late)])
+    assert found(pd.DataFrame({"arm": arm, "y": outcome}))[0] == "independent"
+
+
+def test_an_unreplicated_factorial_in_standard_order_is_no_series():
+    frame = pd.MultiIndex.from_product([range(4)] * 3, names=list("fgh")).to_frame(index=False)
+    frame["y"] = (frame.f - 1.5) * (frame.g - 1.5) * (4 + frame.h) + rng().normal(size=64)
+    assert found(frame)[0] == "independent"
+
+
+def test_sort_keys_come_outermost_first():
+    for seed in range(20):
+        columns = rng(seed).integers(0, [2, 3, 4, 10**6, 10**6], (400, 5)) * 1.0
+        keys = [*rng(seed).permutation(3)[: seed % 4], 3]
+        columns = columns[np.lexsort(columns[:, keys[::-1]].T)]
+        assert np.array_equal([key.values for key in sort_keys(columns)], columns[:, keys].T)
+
+
+def test_a_series_that_is_kept_by_season_is_still_one():
+    frame = series(0.8, dated=False)(rng(), 312).assign(phase=np.arange(312) // 4 % 13)
+    assert found(frame.assign(strike=np.arange(312) // 17 % 2))[0] == "series"
+
+
+def coded(values, letter="L"):
+    return [f"{letter}{value:02}" for value in values]
+
+
+def test_coded_factors_that_cross_each_other_are_candidates():
+    factors = {name: coded(rng(j).integers(0, 40, 500)) for j, name in enumerate("fgh")}
+    frame = normal()(rng(9), 500).assign(**factors)
+    for rows in (frame, frame.sort_values("f")):
+        design = design_of(rows)
+        assert design.structure.group is None
+        assert [term.name for term in design.terms] == list("abcdefgh")
+
+
+def test_coded_levels_are_subjects_if_they_have_traits_of_their_own():
+    subject = rng().permutation(np.repeat(np.arange(20), 15))
+    frame = normal()(rng(), 300).assign(zq=coded(subject, "S"))
+    assert found(frame)[1] is None
+    assert found(frame.assign(sex=np.where(subject % 2, "f", "m")))[1] == "zq"
+    assert found(taller := frame.assign(a=frame.a + rng(1).normal(size=20)[subject]))[1] == "zq"
+    assert found(taller.rename(columns={"zq": "variety"}))[1] is None
+
+
+@pytest.mark.parametrize("name", ["townid", "pig", "zq"])
+def test_sorted_ids_with_gaps_between_them_make_groups(name):
+    frame = grouped(6, 0.6, name)(rng(), 240)
+    assert found(frame.assign(**{name: frame[name] * 7 + 4600}))[1] == name
+
+
+def test_numbers_that_fix_another_column_in_no_order_are_ids():
+    number = rng().integers(1, 41, 200)
+    frame = normal()(rng(), 200).assign(zq=number)
+    assert found(frame.assign(a=rng(1).normal(size=41)[number]))[1] == "zq"
+    assert found(frame.assign(a=number**2))[1] is None
+
+
+def test_a_family_may_be_numbered_136a():
+    frame = grouped(4, 0.5, "family")(rng(), 120).astype({"family": str})
+    assert found(frame.replace({"family": {"7": "6A"}}))[1] == "family"
+
+
+def test_decimal_years_have_seasons():
+    frame = series(0.5, dated=False)(rng(), 40).assign(time=1955 + np.arange(40) / 4)
+    assert design_of(frame).structure.dependence.seasons.tolist() == [0, 1, 2, 3] * 10
 
 
 def test_a_series_with_a_change_of_regime_is_still_one():

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from reportgen.config.reading import ReadingSettings
 from reportgen.data.cells import Cells
 from reportgen.data.kinds import durations, faults, levels, marks, numbers, sentinels
-from reportgen.data.kinds.roles import holds_codes, is_id_name
+from reportgen.data.kinds.roles import holds_codes, is_id_name, is_unit_name
 from reportgen.data.names import tidy
 from reportgen.data.table import AS_WRITTEN, Note, Reading
 
@@ -180,7 +180,7 @@ def _meant_as_numbers(name: str, present: Distinct, good: NDArray[np.bool_], uni
         return False
     if good.all():
         return True
-    if is_id_name(name):
+    if is_id_name(name) or (is_unit_name(name) and len(good) > FEW):
         return False
     in_numbers, in_words = counts[good].sum(), counts[~good].sum()
     # Levels such as 1, 2 and "3+" all recur, as neither measurements nor slips do.

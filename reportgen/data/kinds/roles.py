@@ -51,6 +51,11 @@ def is_id_name(name: str) -> bool:
     return bool((parts and {parts[0], parts[-1]} & _ID_WORDS) or _ID_NAME.fullmatch(fold(name)))
 
 
+def is_unit_name(name: str) -> bool:
+    """Whether it heads the things that were studied, whose numbers may be such as 136A."""
+    return fold(name) in (_UNIT_WORDS - _COUNTER_WORDS) | {"family", "household"}
+
+
 def holds_codes(name: str, cells: Iterable[str]) -> bool:
     """Whether these are ids that would lose leading zeros or last digits as numbers."""
     return is_id_name(name) and any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in cells)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from reportgen.config.design import DataSettings
 from reportgen.data.names import all_matches, find_column
@@ -92,16 +93,23 @@ def in_file_order(
         return structure
     distinct = dependence.distinct_rows(len(rows))
     first = distinct[:SAMPLED_ROWS]
-    numeric = table.frame.drop(columns=list(table.roles)).iloc[rows[first], :MOST_COLUMNS]
-    others = list(numeric.select_dtypes("float64").to_numpy().T)
+    measures = table.frame.drop(columns=list(table.roles)).iloc[rows[first], :MOST_COLUMNS]
+    columns = np.column_stack([_as_numbers(column) for _, column in measures.items()])
     named = "name" in table.roles.values()
-    if (r := serial_correlation(x[first], y[first], others, named)) is None:
+    if (r := serial_correlation(x[first], y[first], columns, named)) is None:
         return structure
     times = table.rows[rows].astype(np.float64)
     if dependence.originals is not None:
         times = times[np.unique(dependence.originals, return_index=True)[1]][dependence.originals]
     timed = replace(dependence, times=times, calendar=True)
     return replace(structure, dependence=timed, serial_correlation=r)
+
+
+def _as_numbers(column: pd.Series) -> Array:
+    """Levels are numbered as they first appear, and a gap counts as the greatest number."""
+    if column.dtype != np.float64:
+        return pd.factorize(column)[0].astype(np.float64)
+    return np.nan_to_num(column.replace([np.inf, -np.inf], np.nan).fillna(column.max()))
 
 
 def _given(table: Table, key: str, name: str, used: Collection[str]) -> str:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
+from reportgen.data import limits
 from reportgen.data.names import words
 from reportgen.data.structure.times import is_clock_name
 from reportgen.data.table import Table
@@ -25,60 +27,33 @@ _INDIVIDUALS = {
 }
 _CREATURES = {"cow", "pig", "dog", "horse", "sheep", "bird", "fish", "tree"}
 """A column of one of these names may also count them."""
-_UNITS = (
-    _INDIVIDUALS
-    | _CREATURES
-    | {
-        *("student", "pupil", "child", "mother", "couple", "pair", "twin", "family", "household"),
-        *(
-            "teacher",
-            "doctor",
-            "rater",
-            "judge",
-            "worker",
-            "employee",
-            "operator",
-            "driver",
-            "player",
-        ),
-        *("athlete", "user", "customer", "client", "author", "speaker", "owner", "team", "crew"),
-        *("school", "class", "classroom", "clinic", "hospital", "ward", "centre", "center", "lab"),
-        *(
-            "firm",
-            "company",
-            "bank",
-            "store",
-            "shop",
-            "branch",
-            "office",
-            "plant",
-            "factory",
-            "ticker",
-        ),
-        *(
-            "country",
-            "nation",
-            "state",
-            "province",
-            "county",
-            "district",
-            "city",
-            "town",
-            "village",
-        ),
-        *("site", "station", "farm", "field", "plot", "block", "herd", "litter", "nest", "colony"),
-        *("cage", "pen", "tank", "lake", "river"),
-        *("batch", "lot", "machine", "device", "sensor", "engine", "specimen", "sample", "study"),
-        *("unit", "group", "grp", "entity", "panel", "psu", "pid", "sid", "hh"),
-    }
-)
+_UNITS = {
+    *_INDIVIDUALS,
+    *_CREATURES,
+    *("student", "pupil", "child", "mother", "couple", "pair", "twin", "family", "household"),
+    *("teacher", "doctor", "rater", "judge", "worker", "employee", "operator", "driver", "player"),
+    *("athlete", "user", "customer", "client", "author", "speaker", "owner", "team", "crew"),
+    *("school", "class", "classroom", "clinic", "hospital", "ward", "centre", "center", "lab"),
+    *("firm", "company", "bank", "store", "shop", "branch", "office", "plant", "factory", "ticker"),
+    *("country", "nation", "state", "province", "county", "district", "city", "town", "village"),
+    *("site", "station", "farm", "field", "plot", "block", "herd", "litter", "nest", "colony"),
+    *("cage", "pen", "tank", "lake", "river"),
+    *("batch", "lot", "machine", "device", "sensor", "engine", "specimen", "sample", "study"),
+    *("unit", "group", "grp", "entity", "panel", "stratum", "psu", "pid", "sid", "hh"),
+}
+_KINDS = {
+    *("variety", "cultivar", "genotype", "strain", "species", "breed", "treatment", "trt", "diet"),
+    *("condition", "method", "category", "type", "brand", "model", "factor", "level"),
+}
+"""A column of one of these names holds what is being compared, however its levels are written."""
 _TAGS = {"name", "code", "no", "nr", "num", "number", "key", "label", "ref"}
 _CODE = re.compile(r"\D{1,20}\d+")
 
-MANY_LEVELS = 20
+MANY_CODES, MANY_LEVELS, MANY_UNITS = 12, 20, 30
 FEW_ROWS_EACH = 4
 """Text with many levels of so few rows each names things, and is of little use as a factor."""
-SAMPLED_ROWS = 2000
+TRAIT_SHARE = 0.05
+SAMPLED_ROWS, MOST_OTHERS = 2000, 20
 
 
 def codes_of(column: pd.Series) -> Indices:
@@ -136,36 +111,71 @@ def _names_units(
     table: Table, frame: pd.DataFrame, name: str, response: Array, times: Array | None
 ) -> bool:
     column, role = frame[name], table.roles.get(name)
-    sizes = column.value_counts().to_numpy()
-    sizes = sizes[sizes > 0]
-    if role == "id":
-        return True
     if role:
-        return role == "name" and len(sizes) < 0.8 * sizes.sum()
+        return role == "id" or (role == "name" and column.nunique() < 0.8 * column.count())
     parts = [word for word in words(name) if word not in _TAGS]
     noun = parts[0] if len(parts) == 1 else ""
-    if column.dtype != np.float64:
-        coded = all(_CODE.fullmatch(str(text)) for text in column.dropna().unique()[:100])
-        if coded and (noun in _INDIVIDUALS or "id" in parts):
-            return len(sizes) > 2
-        small = len(sizes) >= MANY_LEVELS and sizes.mean() <= FEW_ROWS_EACH
-        # A few large countries among some that occur once are better read as a factor.
-        unit = noun in _INDIVIDUALS or (noun in _UNITS and (sizes > 1).sum() >= FEWEST_GROUPS)
-        named = unit or (coded and len(sizes) >= 12) or small or _keys(column, times)
-        return len(sizes) >= FEWEST_GROUPS and bool(named)
-    balanced = sizes.min() == sizes.max()
+    if noun not in _UNITS and noun.removesuffix("id") in _UNITS:
+        return column.nunique() > 2
+    if column.dtype == np.float64:
+        return _numbers_are_ids(noun, column, response, frame)
+    sizes = _sizes(column)
+    coded = all(_CODE.fullmatch(str(text)) for text in column.dropna().unique()[:100])
+    if coded and (noun in _INDIVIDUALS or "id" in parts):
+        return len(sizes) > 2
+    if len(sizes) >= (MANY_CODES if coded else MANY_LEVELS):
+        if sizes.mean() <= FEW_ROWS_EACH or (coded and len(sizes) > limits.LEVELS.most):
+            return True
+        if coded and _KINDS.isdisjoint(parts) and _has_traits(table, frame, name):
+            return True
+    # A few large countries among some that occur once are better read as a factor.
+    unit = noun in _INDIVIDUALS or (noun in _UNITS and (sizes > 1).sum() >= FEWEST_GROUPS)
+    return len(sizes) >= FEWEST_GROUPS and bool(unit or _keys(column, times))
+
+
+def _numbers_are_ids(noun: str, column: pd.Series, response: Array, frame: pd.DataFrame) -> bool:
+    sizes = _sizes(column)
+    balanced, in_runs = sizes.min() == sizes.max(), _in_runs(column)
     if len(sizes) < FEWEST_GROUPS:
-        followed = noun in _CREATURES and balanced and _in_runs(column)
-        return (noun in _INDIVIDUALS or followed) and len(sizes) > 2
-    if noun in _INDIVIDUALS or (noun in _UNITS and balanced):
+        followed = noun in _CREATURES and balanced and in_runs
+        return bool(noun in _INDIVIDUALS or followed) and len(sizes) > 2
+    filed = in_runs and len(sizes) >= MANY_UNITS
+    if noun in _INDIVIDUALS or (noun in _UNITS and (balanced or filed)):
         return True
     consecutive = column.max() - column.min() < 1.25 * len(sizes)
-    if noun not in _UNITS and not (consecutive and (balanced or _in_runs(column))):
+    laid_out = (filed and column.is_monotonic_increasing) or (consecutive and (balanced or in_runs))
+    if not (noun in _UNITS or laid_out or (consecutive and len(sizes) >= MANY_UNITS)):
         return False
-    differ, smoothly = _differences(column, response, frame)
-    if noun in _UNITS:  # "school" may hold years of schooling, and "household" its size.
-        return not smoothly and (differ or consecutive)
-    return not smoothly and differ
+    means = _compare_means(column, response, frame)
+    if means.smooth:  # "school" may hold years of schooling, and "household" its size.
+        return False
+    if noun in _UNITS:
+        return bool(means.differ or consecutive)
+    return means.differ if laid_out else means.fixed
+
+
+def _sizes(column: pd.Series) -> Indices:
+    """The number of rows that have each value."""
+    sizes = column.value_counts(sort=False).to_numpy()
+    return np.asarray(sizes[sizes > 0])
+
+
+def _has_traits(table: Table, frame: pd.DataFrame, name: str) -> bool:
+    """Whether another column differs clearly among its levels, as age or sex does among subjects.
+
+    Levels that merely cross the other columns are those of a factor.
+    """
+    codes = codes_of(frame[name])
+    count, size = int(codes.max()) + 1, len(codes) / (codes.max() + 1)
+    for other in [n for n in frame.columns if n != name and n not in table.roles][:MOST_OTHERS]:
+        column = frame[other]
+        # Any numbers will do for levels, unless they follow the order of the file.
+        values = column if column.dtype == np.float64 else pd.util.hash_pandas_object(column, False)
+        share = share_between(codes, values.rank(na_option="bottom").to_numpy(np.float64))
+        f = 1 + size * share / max(1 - share, 1e-9)
+        if share > TRAIT_SHARE and fdtrc(count - 1, len(codes) - count, f) < 1e-3:
+            return True
+    return False
 
 
 def _keys(column: pd.Series, times: Array | None) -> bool:
@@ -181,18 +191,25 @@ def _in_runs(column: pd.Series) -> bool:
     return bool(np.count_nonzero(np.diff(column.to_numpy())) == column.nunique() - 1)
 
 
-def _differences(column: pd.Series, response: Array, frame: pd.DataFrame) -> tuple[bool, bool]:
-    """Whether rows with different codes differ, and whether they do so smoothly in the code.
+class MeansByCode(NamedTuple):
+    """How the means of the response and of the other columns change from one code to the next."""
 
-    Along a dose or an age, neighbouring means are alike. Along an id they are not.
-    """
+    differ: bool = False
+    """Some column's means jump about."""
+    fixed: bool = False
+    """One of those columns has a single value to each code."""
+    smooth: bool = False
+
+
+def _compare_means(column: pd.Series, response: Array, frame: pd.DataFrame) -> MeansByCode:
+    """Along a dose or an age, neighbouring means are alike. Along an id they are not."""
     present = column.notna().to_numpy()
     codes = numbered(column.to_numpy()[present])
-    others = frame.drop(columns=column.name).select_dtypes("float64").iloc[:, :20]
+    others = frame.drop(columns=column.name).select_dtypes("float64").iloc[:, :MOST_OTHERS]
     values = np.column_stack([response, others.to_numpy()])[present]
     values = values[:, np.isfinite(values).all(axis=0) & (np.ptp(values, axis=0) > 0)]
     if not values.size:
-        return False, False
+        return MeansByCode()
     values = (values - values.mean(axis=0)) / np.ptp(values, axis=0)
     means, sizes = means_by(codes, values), np.bincount(codes)
     count, df = len(sizes), len(codes) - len(sizes)
@@ -203,6 +220,7 @@ def _differences(column: pd.Series, response: Array, frame: pd.DataFrame) -> tup
     differs = fdtrc(2 * count / 3, df, rough / np.maximum(within, 1e-30)) < 1e-4
     # Von Neumann's ratio is near 1 for means in no order, with a standard error of 1/√count.
     smooth = rough < between * max(0.3, 1 - 3 / np.sqrt(count))
-    return bool((differs & ~smooth).any()), bool(
-        smooth[0] or smooth.sum() > (differs & ~smooth).sum()
-    )
+    smooth &= fdtrc(count - 1, df, between / np.maximum(within, 1e-30)) < 0.01
+    jumps = differs & ~smooth
+    fixed = jumps & (within < 1e-20)
+    return MeansByCode(jumps.any(), fixed.any(), smooth[0] or smooth.sum() > jumps.sum())

@@ -1,55 +1,50 @@
 """Telling a series that has no dates from a file that is merely sorted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 
-from reportgen.stats.basis import Array, Indices, basis, residual
+from reportgen.data.structure.sorting import FACTOR_LEVELS, SortKey, in_order, sort_keys
+from reportgen.stats.basis import Array, basis, residual
 from reportgen.stats.dependence import numbered
 
 FEWEST_ROWS = 20
 SAMPLED_ROWS = 5000
 MOST_COLUMNS = 300
-SORTED_SHARE = 0.9
-"""A column is a sort key if this share of its changes go one way. The rest may start new blocks."""
 ROWS_PER_COLUMN = 5
 """With fewer, unrelated series can fit each other so well that their residuals look like noise."""
-KNOTS = 6
-MOST_KEYS, FEWEST_STEPS = 5, 10
+KNOTS, ROWS_PER_KNOT = 6, 15
 TIED_SHARE = 0.15
-FACTOR_LEVELS, ROWS_PER_CELL, MOST_CELLS = 8, 3, 200
+ROWS_PER_CELL, MOST_CELLS = 3, 200
 
 PERSISTENT, STRONG, WEAK = 0.55, 0.25, 0.1
 CLEAR, LIKELY = 3.1, 1.3
 """In standard errors of a correlation."""
 
 
-def serial_correlation(x: Array, y: Array, others: Sequence[Array], named: bool) -> float | None:
+def serial_correlation(x: Array, y: Array, columns: Array, named: bool) -> float | None:
     """The correlation of neighbouring rows, if it is enough to treat them as a series.
 
-    It is measured after taking out all that sorting could explain, by the response, a candidate
-    or one of the table's `others`. A weak one counts only if the candidates share it, since it
+    It is measured after taking out all that sorting could explain, by the response or by any of
+    the table's `columns`. A weak one counts only if the candidates share it, since it
     takes both to mislead a test, and only if the rows are not `named` things such as provinces.
     """
     n = len(y)
     if n < FEWEST_ROWS:
         return None
     x, y = _unit_columns(x[:, :MOST_COLUMNS]), _unit_columns(y[:, None])
-    if not x.size or not y.size or _zeros_filed_apart(y[:, 0]):
+    if not x.size or not y.size:
         return None
-    keys = np.array([_is_sort_key(column) for column in x.T])
-    blocks = np.array([_is_blocked(column) for column in x.T])
-    cells = _sorted_cells(x)
-    # A file may be sorted by some factors or by one column, and then by the response.
-    outer = (cells, *x.T[keys][:MOST_KEYS])
-    by_response = _is_sort_key(y[:, 0]) or any(_is_sorted_within(y[:, 0], key) for key in outer)
-    sorting = [(cells[:, None] == np.arange(cells[-1] + 1)) * 1.0, x[:, blocks]]
-    # Of several columns that keep rising, only one can have been sorted by.
-    if every_key := [*x.T[keys & ~blocks], *filter(_is_sort_key, others)]:
-        sorting.append(_bends(max(every_key, key=_sortedness)))
-    if by_response:
-        sorting.append(_bends(y[:, 0]))
-    free = x[:, ~keys & ~blocks]
+    keys = list(sort_keys(_unit_columns(np.hstack([y, columns]))))
+    if _is_crossed_table(keys):
+        return None
+    whole_file = np.zeros(n, dtype=np.intp)
+    by_response = any(in_order(y[:, 0], cells) for cells in (whole_file, *(k.cells for k in keys)))
+    blocks = 8 * np.count_nonzero(np.diff(x, axis=0), axis=0) < n
+    sorting = [*_effects_of(keys, n), x[:, blocks], *([_bends(y[:, 0])] if by_response else [])]
+    rising = np.array([in_order(column, whole_file) for column in x.T])
+    free = x[:, ~rising & ~blocks]
     shared = np.sort(_lag_one(sorting, free if free.size else x[:, ~blocks]))
     # The more persistent half of the candidates, since a few are enough to mislead.
     shared = shared[len(shared) // 2 :]
@@ -75,54 +70,29 @@ def _unit_columns(values: Array) -> Array:
     return np.asarray(values - values.mean(axis=0))
 
 
-def _zeros_filed_apart(y: Array) -> bool:
-    """Whether a file has all its zero counts apart. In a series, ones come with zeros."""
-    some = y > y.min()
-    counts = np.unique(y[some], return_counts=True)[1]
-    apart = np.count_nonzero(np.diff(some)) == 1 and min(some.sum(), (~some).sum()) >= FEWEST_ROWS
-    return bool(apart and len(counts) > 1 and counts[0] > 0.1 * some.sum())
+def _is_crossed_table(keys: Sequence[SortKey]) -> bool:
+    """Whether three or more factors fix each row's place. Two may be a year and its quarters."""
+    factors = list(takewhile(lambda key: numbered(key.values).max() < FACTOR_LEVELS, keys))
+    return len(factors) > 2 and factors[-1].cells[-1] > 0.9 * len(factors[-1].cells)
 
 
-def _is_sort_key(column: Array) -> bool:
-    return _sortedness(column) >= SORTED_SHARE and bool(np.isfinite(column).all())
-
-
-def _sorted_cells(x: Array) -> Indices:
-    """Number the runs of rows that agree in all the factors by which the file is sorted."""
-    changes = np.count_nonzero(np.diff(x, axis=0), axis=0)
-    most = min(MOST_CELLS, len(x) / ROWS_PER_CELL)
-    cells = np.zeros(len(x), dtype=np.intp)
-    for j in np.argsort(changes, kind="stable")[: np.count_nonzero(changes < most)]:
-        if (codes := numbered(x[:, j])).max() < FACTOR_LEVELS:
-            patterns = cells * FACTOR_LEVELS + codes
-            runs = np.cumsum(np.diff(patterns, prepend=patterns[0]) != 0)
-            # A factor's column for one of its middle levels leaves that level and comes back.
-            if runs[-1] < min(most, 1.5 * len(np.unique(patterns))):
-                cells = runs
-    return cells
-
-
-def _is_sorted_within(column: Array, key: Array | Indices) -> bool:
-    steps = np.diff(column)[np.diff(key) == 0]
-    return int(np.count_nonzero(steps)) >= FEWEST_STEPS and _is_sort_key(np.cumsum(steps))
-
-
-def _sortedness(column: Array) -> float:
-    steps = np.diff(column)
-    up, down = int((steps > 0).sum()), int((steps < 0).sum())
-    return max(up, down) / max(up + down, 1)
-
-
-def _is_blocked(column: Array) -> bool:
-    """Whether it holds a few values in long runs, as a factor does in a file sorted by it."""
-    return bool(8 * np.count_nonzero(np.diff(column)) < len(column))
+def _effects_of(keys: Sequence[SortKey], n: int) -> Iterator[Array]:
+    """Give a mean to each combination of the keys that are factors, and a curve to the others."""
+    cells = np.zeros(n, dtype=np.intp)
+    for key in keys:
+        levels = numbered(key.values)
+        crossed = numbered(cells * n + levels)
+        if levels.max() < FACTOR_LEVELS and crossed.max() < min(MOST_CELLS, n / ROWS_PER_CELL):
+            cells = crossed
+        else:
+            yield _bends(key.values)
+    yield (cells[:, None] == np.arange(cells.max() + 1)) * 1.0
 
 
 def _bends(values: Array) -> Array:
     """A basis for smooth functions of the values: straight lines that join at their quantiles."""
-    values = (values - values.min()) / np.ptp(values)
-    knots = np.quantile(values, np.linspace(0, 1, min(KNOTS, len(values) // 15) + 2)[:-1])
-    return np.asarray(np.maximum(values[:, None] - knots, 0))
+    shares = np.linspace(0, 1, min(KNOTS, len(values) // ROWS_PER_KNOT) + 2)[:-1]
+    return np.asarray(np.maximum(values[:, None] - np.quantile(values, shares), 0))
 
 
 def _lag_one(explaining: Sequence[Array], columns: Array) -> Array:

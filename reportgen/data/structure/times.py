@@ -86,12 +86,10 @@ def _clock(table: Table, name: str) -> Clock | None:
         parts = _PARTS_OF_A_YEAR.get(fold(other))
         if parts and (part := _part_of_year(table.frame[other], parts)) is not None:
             values = values + (part - 1) / parts
+            for finer in (table.frame[n] for n in table.columns if fold(n) == "day"):
+                if (day := _part_of_year(finer, 31)) is not None:
+                    return Clock(name, values + (day - 1) / 372, calendar=True, dated=True)
             break
-    else:
-        return Clock(name, values, calendar=True)
-    for other in table.columns:
-        if fold(other) == "day" and (day := _part_of_year(table.frame[other], 31)) is not None:
-            return Clock(name, values + (day - 1) / 372, calendar=True, dated=True)
     return Clock(name, values, calendar=True, seasons=_seasons((values - 1970) * 365.2425 + 5))
 
 
@@ -115,9 +113,9 @@ def _seasons(days: Array) -> Indices | None:
     step = float(np.median(steps)) if len(steps) else np.inf
     if step > 100:
         return None
+    if step < 0.9:
+        return np.floor(days * 24 + 1e-6).astype(np.intp) % 24
     if step < 2:
-        return np.floor(days * 24 + 1e-6 if step < 0.9 else days).astype(np.intp) % (
-            24 if step < 0.9 else 7
-        )
+        return np.floor(days).astype(np.intp) % 7
     months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.intp) % 12
     return months // 3 if step > 80 else months
