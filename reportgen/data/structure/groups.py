@@ -171,7 +171,7 @@ def _has_traits(table: Table, frame: pd.DataFrame, name: str) -> bool:
         column = frame[other]
         # Any numbers will do for levels, unless they follow the order of the file.
         values = column if column.dtype == np.float64 else pd.util.hash_pandas_object(column, False)
-        share = share_between(codes, values.rank(na_option="bottom").to_numpy(np.float64))
+        share = share_between(codes, np.asarray(values.rank(na_option="bottom"), np.float64))
         f = 1 + size * share / max(1 - share, 1e-9)
         if share > TRAIT_SHARE and fdtrc(count - 1, len(codes) - count, f) < 1e-3:
             return True
