@@ -1,5 +1,6 @@
 """Cross-validation of a generalised linear model's selection."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from math import sqrt
@@ -9,7 +10,7 @@ import numpy as np
 from reportgen.selection.chooser import Pick
 from reportgen.selection.validation import CrossValidation, Errors, last_values, picks_in
 from reportgen.stats.dependence import Dependence
-from reportgen.stats.fit import Undefined
+from reportgen.stats.fit import Subset, Undefined
 from reportgen.stats.folds import Fold
 from reportgen.stats.glm.model import GlmRegression
 from reportgen.stats.glm.performance import Performance, performance
@@ -31,12 +32,14 @@ def cross_validate_glm(
     choose: Callable[[DataSource], Pick | Undefined],
 ) -> GlmValidation | Undefined:
     positions, predictions, last, unproven = [], [], [], 0
+    picked = Counter[Subset]()
     for (trained, tested, past), pick in picks_in(folds, choose):
         if isinstance(pick, Undefined):
             return pick
         assert isinstance(trained, GlmSample)
         etas = [trained.linear_predictor(subset, tested) for subset in (pick.fit.subset, ())]
         positions.append(tested)
+        picked[pick.fit.subset] += 1
         predictions.append([*etas, np.full(len(tested), trained.source.fit(pick.fit.subset).theta)])
         unproven += not pick.proven
         if past is not None:
@@ -45,7 +48,10 @@ def cross_validate_glm(
         return Undefined("too_few_rows")
     rows, (eta, of_mean, theta) = np.concatenate(positions), np.hstack(predictions)
     family = regression.source.family.take(rows)
-    found, totals = performance(family, eta, of_mean, theta), family.weights * family.trials
+    # Leaving an event out lowers its prediction below that of every non-event just like it.
+    columns = regression.source.geometry.columns(picked.most_common(1)[0][0])
+    alike = np.sum(regression.source.x[np.ix_(rows, columns)] * np.sin(columns + 1), axis=1)
+    found, totals = performance(family, eta, of_mean, theta, alike), family.weights * family.trials
     observed, rmse_last_value = family.y / family.trials, None
     if last:
         misses = observed - np.concatenate(last) * np.exp(family.offset)

@@ -1,6 +1,7 @@
 """Cross-validation, test rows and predictions of logistic and count models."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -40,6 +41,13 @@ def test_cross_validation_equals_selecting_and_fitting_without_each_row():
 def test_a_model_with_no_terms_has_an_auc_of_one_half_in_any_folds():
     report = analysed("binomial", simulated("binomial", 40), resample=True, max_size=0)
     assert report.validation.performance.auc == 0.5
+
+
+def test_rows_that_the_model_cannot_tell_apart_tie_though_their_folds_differ():
+    frame = pd.DataFrame({"a": [1] * 35 + [0] * 13, "y": [1] * 21 + [0] * 24 + [1] * 3})
+    report = analysed("binomial", frame, include=["a"], time=False, resample=True, subsamples=10)
+    wins, ties = 21 * 10, 21 * 14 + 3 * 10
+    assert report.validation.performance.auc == pytest.approx((wins + ties / 2) / 24**2)
 
 
 def test_every_fold_and_subsample_has_its_share_of_rare_events():

@@ -5,7 +5,8 @@ from math import sqrt
 
 import numpy as np
 
-from reportgen.stats.basis import Array
+from reportgen.stats.basis import Array, Indices
+from reportgen.stats.dependence import numbered
 from reportgen.stats.glm.families import Binomial, Family
 
 MOST_BINS, FEWEST_BINS, ROWS_IN_A_BIN = 10, 3, 20
@@ -42,10 +43,13 @@ class Performance:
         return 1 - self.deviance / self.deviance_of_mean if self.deviance_of_mean else 0.0
 
 
-def performance(family: Family, eta: Array, of_mean: Array, theta: Array) -> Performance:
+def performance(
+    family: Family, eta: Array, of_mean: Array, theta: Array, alike: Array | None = None
+) -> Performance:
     """`family` holds the predicted rows, and `of_mean` is their η under the model with no terms.
 
     Both deviances take the model's θ, so that their ratio is about the means alone.
+    Rows with the same value of `alike` tie in the AUC, as they would under any one fit.
     """
     both, weights = np.array([eta, of_mean]), family.weights
     deviances = np.zeros(2)
@@ -59,7 +63,7 @@ def performance(family: Family, eta: Array, of_mean: Array, theta: Array) -> Per
         failures = totals - family.events
         briers = (((1 - means) ** 2 @ family.events + means**2 @ failures) / totals.sum()).tolist()
         # A fold that holds many events leaves few to train on, which lowers all its predictions.
-        auc = area_under_curve(np.round(eta - of_mean, 8), family.events, failures)
+        auc = area_under_curve(np.round(eta - of_mean, 8), family.events, failures, alike)
     return Performance(
         deviance=float(deviances[0]),
         deviance_of_mean=float(deviances[1]),
@@ -72,12 +76,20 @@ def performance(family: Family, eta: Array, of_mean: Array, theta: Array) -> Per
     )
 
 
-def area_under_curve(scores: Array, events: Array, failures: Array) -> float | None:
+def area_under_curve(
+    scores: Array, events: Array, failures: Array, alike: Array | None = None
+) -> float | None:
     """This is Mann and Whitney's statistic, in which a tie counts a half."""
-    ranks = np.unique(scores, return_inverse=True)[1]
-    ups, downs = np.bincount(ranks, events), np.bincount(ranks, failures)
-    pairs = float(ups.sum() * downs.sum())
-    return float(ups @ (np.cumsum(downs) - downs / 2)) / pairs if pairs else None
+
+    def wins(values: Array | Indices) -> float:
+        ups, downs = (np.bincount(numbered(values), counts) for counts in (events, failures))
+        return float(ups @ (np.cumsum(downs) - downs / 2))
+
+    won, pairs = wins(scores), float(events.sum() * failures.sum())
+    if alike is not None:
+        # The two orders differ only in the pairs that are alike, which the first has as ties.
+        won += wins(alike) - wins(numbered(alike) * len(scores) + numbered(scores))
+    return won / pairs if pairs else None
 
 
 def calibration_bins(
