@@ -65,26 +65,32 @@ class GlmDescriber(Describer):
         model, equation = self.model, self.model.equation
         working, (rows, shares) = equation.regression, self._rows
         x = np.array([variable.rows_at(value, rows) for value in ends])
-        means = self.scale.original(equation.constant + x[..., equation.columns] @ equation.slopes)
+        eta = equation.constant + x[..., equation.columns] @ equation.slopes
+        if self.claims.refitted:
+            eta += self._refitting(variable, variable.columns_at(np.array(ends)))[0, :, None]
+        means = self.scale.original(eta)
         pulls = shares * (means * (1 - means) if self.scale.kind == "odds" else means)
         before, after = (means @ shares).tolist()
         sums = np.einsum("er,erc->ec", pulls, x - working.source.data.centre[:-1])
-        gradient = sums[1] - sums[0]
         # The gradient moves every column a little, so it has an interval where the contrast has.
-        estimate, most = Effects.of_each(self.effects, gradient[None])[0], self._greatest_mean
+        estimate = Effects.of_each(self.effects, (sums[1] - sums[0])[None])[0]
         if isinstance(estimate, Undefined):
             return MeanChange(before, after, Estimate(after - before, estimate, estimate))
-        refitting = estimate.value - float(gradient[equation.columns] @ equation.slopes)
-        after = float(np.clip(after + refitting, 0, most))
         for lost in (end for end in (relative_end, estimate.lower) if isinstance(end, Undefined)):
             return MeanChange(before, after, Estimate(after - before, lost, lost))
         assert working.weights is not None
         inflation = model.excess_variance * model.fit.n / self.effective_rows
         constant = model.intercept * model.t_critical * sqrt(inflation / working.weights.sum())
-        own = estimate.value - estimate.figures[1]
+        own, most = estimate.value - estimate.figures[1], self._greatest_mean
         margin = hypot(own, constant * float((pulls[1] - pulls[0]).sum()))
         interval = max(after - before - margin, -most), min(after - before + margin, most)
         return MeanChange(before, after, Estimate(after - before, *interval))
+
+    def _refitting(self, variable: ModelVariable, columns: Array) -> Array:
+        """How far the robust estimate and its two ends lie from the equation, at each value."""
+        equation, contrasts = self.model.equation, columns - variable.mean_columns()
+        figures = np.array([each.figures for each in self._estimates(contrasts)]).T
+        return np.asarray(figures - contrasts[:, equation.columns] @ equation.slopes)
 
     @property
     def _greatest_mean(self) -> float:
@@ -99,10 +105,8 @@ class GlmDescriber(Describer):
             columns = variable.columns_at(grid)
         equation, (rows, shares) = self.model.equation, self._rows
         eta = variable.predictions_at(grid, rows, equation)
-        contrasts = columns - variable.mean_columns()
-        plain = contrasts[:, equation.columns] @ equation.slopes
-        figures = np.array([each.figures for each in self._estimates(contrasts)]).T
-        values, lower, upper = self.scale.original(eta + (figures - plain)[..., None]) @ shares
+        shifts = self._refitting(variable, columns)[..., None]
+        values, lower, upper = self.scale.original(eta + shifts) @ shares
         # A level's rows average out at just what the model gives them, which would show nothing.
         bins = (
             (grid[:0], grid[:0])

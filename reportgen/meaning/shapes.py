@@ -34,6 +34,8 @@ LISTED_LEVELS = 3
 """Of more levels than this besides the baseline, only the lowest and the highest are told."""
 FEWEST_ROWS = 5
 """A level with fewer rows is not held up as an extreme, if there are others."""
+READABLE = 30
+"""A step multiplies the odds, a count or a logged response by about this much at most."""
 FAR_OFF = 1.5
 """Two figures for one effect are far apart if one is this many times the other."""
 VERDICTS = ("confirmed", "interchangeable", "doubtful")
@@ -111,7 +113,8 @@ class Describer:
         across, everywhere = Move(low, high), np.linspace(usual.least, usual.most, GRID)
         columns = variable.columns_at(everywhere)
         if _is_straight(everywhere, columns):
-            return "line", [Move(low, high, usual.step / (high - low), low + usual.step)], across
+            step = self._step(usual, (columns[-1] - columns[0]) / (usual.most - usual.least))
+            return "line", [Move(low, high, step / (high - low), low + step)], across
         if usual.least > 0 and _is_straight(np.log(everywhere), columns):
             part = log(usual.ratio) / log(high / low)
             return "logarithm", [Move(low, high, part, low * usual.ratio)], across
@@ -128,6 +131,15 @@ class Describer:
         if len(turns) > 1 or not rising.all() or not low < middle < high:
             return "irregular", [span], span
         return "curve", [Move(*ends) for ends in pairwise((low, middle, high))], span
+
+    def _step(self, usual: UsualRange, per_unit: Array) -> float:
+        """A ratio of thousands cannot be read, so such a step is cut to a tenth, and so on."""
+        step, slope = usual.step, abs(self._estimates(per_unit[None], False)[0].value)
+        while self.scale.kind in ("ratio", "odds") and self.scale.change(slope * step) > READABLE:
+            if usual.whole and step == 1:
+                break
+            step = max(float(f"{step / 10:.0e}"), 1.0 * usual.whole)
+        return step
 
     def _told(
         self,

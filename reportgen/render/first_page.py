@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
+from reportgen.render.names import length_in_letters
 from reportgen.render.semantic import as_text
 
 LINES = {"a4": 51.0, "letter": 47.5, "legal": 62.5}
@@ -54,5 +55,4 @@ def first_page(
 
 
 def _lines(html: str, letters: int) -> int:
-    """East Asian letters are twice as wide as others."""
-    return ceil(sum(2 if ord(letter) > 0x2E7F else 1 for letter in as_text(html)) / letters)
+    return ceil(length_in_letters(as_text(html)) / letters)

@@ -1,6 +1,7 @@
 """The chosen model of each family, against statsmodels and against fits made the long way."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -110,3 +111,24 @@ def test_an_odds_ratio_and_its_change_in_probability_have_about_the_textbook_int
 def test_a_criterion_of_least_squares_is_refused(key):
     with pytest.raises(ReportgenError, match=f'{key} = "cp" belongs to least squares'):
         analysed("poisson", **{key: "cp"})
+
+
+def test_in_a_series_the_mean_counts_are_in_the_ratio_that_is_told():
+    rng, trend = np.random.default_rng(0), np.arange(150) / 50
+    a = trend + rng.normal(0, 0.4, 150)
+    frame = pd.DataFrame({"a": a, "y": rng.poisson(np.exp(2 + 2 * trend - a))})
+    frame["date"] = pd.date_range("2020-01-01", periods=150)
+    (variable,) = analysed("poisson", frame, terms=["a"], include=["a"]).meaning.variables
+    assert variable.in_equation == "reversed"
+    span = variable.span
+    assert span.mean.after / span.mean.before == pytest.approx(1 + span.change.value)
+
+
+def test_a_step_is_cut_until_its_odds_ratio_can_be_read():
+    rng = np.random.default_rng(0)
+    a = rng.lognormal(0, 2.5, 300)
+    frame = pd.DataFrame({"a": a, "y": 1 * (rng.logistic(size=300) < 2 * a - 3)})
+    (step,) = analysed("binomial", frame).meaning.variables[0].comparisons
+    slope = by_statsmodels("binomial", frame, ["a"]).params["a"]
+    assert 1 + step.change.value == pytest.approx(np.exp(slope * (step.end - step.start)))
+    assert 1.3 < 1 + step.change.value < 31

@@ -123,7 +123,7 @@ def test_a_skewed_response_is_advised_to_take_its_logarithm():
         (grouped(6, 0.5, "subject"), "groups by subject, and only the groups to be independent"),
         (grouped(30, 0.5, "subject"), "Too few groups to tell"),
         (series(1), "Simply repeating the last known value"),
-        (series(0.8, dated=False), "taken to be a series in the file’s order"),
+        (series(0.8, dated=False), "as in a series or in a file kept by place or group"),
     ],
 )
 def test_it_says_how_the_rows_were_taken_to_hang_together(draw, sentence):
