@@ -160,6 +160,22 @@ def test_an_unreplicated_factorial_in_standard_order_is_no_series():
     assert found(frame)[0] == "independent"
 
 
+def test_a_file_sorted_by_a_score_that_it_omits_is_no_series():
+    frame = pd.DataFrame(rng().integers(0, [2, 2, 12], (1500, 3)), columns=["f", "g", "age"])
+    frame["y"] = rng(1).poisson(3 + 5 * frame.f)
+    influence = (frame.y - 3.1 - 5 * frame.f) * (frame.age - 4.3 + frame.g / 3)
+    assert found(frame.iloc[influence.argsort()])[0] == "independent"
+
+
+def test_a_series_of_a_few_whole_numbers_is_still_one():
+    assert found(series(0.9, dated=False)(rng(), 600)[["y", "a"]].round())[0] == "series"
+
+
+def test_dated_answers_from_groups_of_mostly_one_row_are_no_panel():
+    frame = series(0)(rng(), 120).assign(job=[f"job {n}" for n in rng().zipf(1.25, 120)])
+    assert found(frame) == ("groups", "job", None)
+
+
 def test_sort_keys_come_outermost_first():
     for seed in range(20):
         columns = rng(seed).integers(0, [2, 3, 4, 10**6, 10**6], (400, 5)) * 1.0

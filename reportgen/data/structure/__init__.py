@@ -77,7 +77,8 @@ def find_structure(
             stays = few or group in declared
     if group:
         dependence = replace(dependence, groups=codes_of(table.frame[group]))
-    if clock and times is not None and (settings.time or _orders_rows(clock, times, bool(group))):
+    groups = None if dependence.groups is None else dependence.groups[rows]
+    if clock and times is not None and (settings.time or _orders_rows(clock, times, groups)):
         seasons, calendar = clock.seasons, clock.calendar
         dependence = replace(dependence, times=clock.times, seasons=seasons, calendar=calendar)
         return Structure(dependence, group, clock.name, group_is_candidate=stays)
@@ -121,15 +122,16 @@ def _given(table: Table, key: str, name: str, used: Collection[str]) -> str:
     return column
 
 
-def _orders_rows(clock: Clock, times: Array, grouped: bool) -> bool:
+def _orders_rows(clock: Clock, times: Array, groups: Indices | None) -> bool:
     """Whether a column that looks like a time is that of the observations.
 
     A year that many unrelated rows share may be when a house was built, and a time of day may be
-    how long something took.
+    how long something took. Groups of which most have one row are not followed in time.
     """
     periods = len(np.unique(times))
-    if grouped:
-        return periods > 1 and (clock.calendar or 2 * periods <= len(times))
+    if groups is not None:
+        followed = np.median(np.unique(groups, return_counts=True)[1]) > 1
+        return bool(followed) and periods > 1 and (clock.calendar or 2 * periods <= len(times))
     if periods < FEWEST_PERIODS:
         return False
     one_each = periods > 0.9 * len(times)

@@ -5,7 +5,13 @@ from itertools import takewhile
 
 import numpy as np
 
-from reportgen.data.structure.sorting import FACTOR_LEVELS, SortKey, in_order, sort_keys
+from reportgen.data.structure.sorting import (
+    FACTOR_LEVELS,
+    SortKey,
+    follows_the_values,
+    in_order,
+    sort_keys,
+)
 from reportgen.stats.basis import Array, basis, residual
 from reportgen.stats.dependence import numbered
 
@@ -36,8 +42,9 @@ def serial_correlation(x: Array, y: Array, columns: Array, named: bool) -> float
     x, y = _unit_columns(x[:, :MOST_COLUMNS]), _unit_columns(y[:, None])
     if not x.size or not y.size:
         return None
-    keys = list(sort_keys(_unit_columns(np.hstack([y, columns]))))
-    if _is_crossed_table(keys):
+    columns = _unit_columns(np.hstack([y, columns]))
+    keys = list(sort_keys(columns))
+    if _is_crossed_table(keys) or follows_the_values(columns):
         return None
     whole_file = np.zeros(n, dtype=np.intp)
     by_response = any(in_order(y[:, 0], cells) for cells in (whole_file, *(k.cells for k in keys)))

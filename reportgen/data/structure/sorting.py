@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.dependence import numbered
@@ -18,6 +19,8 @@ RARE_SHARE = 0.01
 FEWEST_STEPS = 8
 """It takes so many changes one way, or so many fewer than chance gives, to show an order."""
 SMALLEST_PART = 20
+NEAR = 0.05
+"""Rows within this share of the file lie together."""
 
 
 class SortKey(NamedTuple):
@@ -60,6 +63,17 @@ def in_order(values: Array, cells: Indices) -> bool:
     spare = by_chance - fewest
     strays = np.clip(fewest / 2, RARE_SHARE * spare, STRAY_SHARE * spare)
     return bool(changes <= min(fewest + strays, by_chance - FEWEST_STEPS))
+
+
+def follows_the_values(columns: Array) -> bool:
+    """Whether rows that are equal lie together, as in a file sorted by a score that it omits."""
+    n = len(columns)
+    kinds = pd.util.hash_pandas_object(pd.DataFrame(columns), index=False)
+    places = pd.Series(np.arange(n)).groupby(kinds).agg(["min", "max", "size"])
+    twins = places[places["size"] > 1]
+    together = twins["max"] - twins["min"] < twins["size"] + NEAR * n
+    enough = len(twins) >= FEWEST_STEPS and twins["size"].sum() > n / 2
+    return bool(enough and together.mean() > 1 - STRAY_SHARE)
 
 
 def _key(values: Array, outer: Indices) -> SortKey:
