@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.search.budget import Meter, fit_work, press_work, rows_work
+from reportgen.search.budget import Meter, rows_work
 from reportgen.search.engine import Engine, Mapper
 from reportgen.search.goals import SizeGoal, is_allowed
 from reportgen.search.greedy import nested_subsets
@@ -33,7 +33,7 @@ class BranchAndBound:
         engine = Engine(by_size(self.engine.problem), self.parallel_map)
         goal.update_from_fits(known, meter)
         if self.obs.r.shape[1] > MANY_COLUMNS:
-            meter.spend(2 * fit_work(self.obs, self.obs.full.subset))
+            meter.spend(2 * self.obs.fit_work(self.obs.full.subset))
             goal.update(nested_subsets(self.obs, self.space), meter)
         prove_sizes(engine, goal, meter, lambda part: _polish_sizes(engine, goal, part))
 
@@ -69,7 +69,7 @@ class BranchAndBound:
         if not isinstance(obs.press(close), Undefined):
             return ()
         alone = [plus(forced.subset, term, *parents) for term, parents in enumerate(space.parents)]
-        meter.spend(sum(press_work(obs, subset) for subset in alone))
+        meter.spend(sum(obs.press_work(subset) for subset in alone))
         excluded = tuple(t for t, s in enumerate(alone) if isinstance(obs.press(s), Undefined))
         engine = Engine(self.engine.problem, self.parallel_map, excluded)
         for key in ("aic", "bic"):
@@ -93,7 +93,9 @@ class BranchAndBound:
                 if moves[0] != moves[-1] and goal.fits[0] != start:
                     break
                 subset = tuple(sorted(set(goal.fits[0].subset).symmetric_difference(moves)))
-                if meter.left > 0 and is_allowed(self.obs, self.space, subset):
+                if meter.left <= 0:
+                    return
+                if is_allowed(self.obs, self.space, subset):
                     goal.examine(subset, meter)
             if goal.fits[0] == start:
                 return

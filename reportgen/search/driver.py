@@ -24,6 +24,9 @@ RIVALS = 4
 CRITERION_SHARE = 0.125
 """A criterion on the deviance and p may spend this share of the budget. These criteria go first."""
 
+CHOOSING_SHARE = 0.25
+"""The criterion that chooses the final model may spend this share."""
+
 TABLE_SHARE = 0.8
 """The best subsets of each size may spend this share of what those criteria leave."""
 
@@ -48,6 +51,7 @@ def search(
     budget: float = DEFAULT_BUDGET,
     starts: Sequence[Subset] = (),
     criteria: Collection[str] = CRITERIA,
+    choosing: str | None = None,
 ) -> SearchResult:
     """Find the best `keep` subsets of every size, and each criterion's winner with its rivals.
 
@@ -61,7 +65,7 @@ def search(
 
         def find_winners(needs_rows: bool, share: float) -> None:
             for key in (key for key in criteria if obs.criteria[key].needs_rows == needs_rows):
-                part = meter.part(1, share * budget)
+                part = meter.part(1, (CHOOSING_SHARE if key == choosing else share) * budget)
                 goal = _search_for(method, obs, space, key, RIVALS, known, part)
                 goal.try_fits(given, Meter(inf, part.spend))
                 known.extend(goal.fits)

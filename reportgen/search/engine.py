@@ -15,7 +15,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from reportgen.search.budget import NANOSECOND, Meter
+from reportgen.budget import NANOSECOND
+from reportgen.search.budget import Meter
 from reportgen.search.goals import Goal, ScoredSubset
 from reportgen.search.kernel.local_search import SweptGram, local_search
 from reportgen.search.kernel.records import (

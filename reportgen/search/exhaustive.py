@@ -5,7 +5,8 @@ from math import inf
 
 import numpy as np
 
-from reportgen.search.budget import NANOSECOND, Meter, rows_work
+from reportgen.budget import NANOSECOND
+from reportgen.search.budget import Meter, rows_work
 from reportgen.search.enumeration import Enumeration
 from reportgen.search.goals import ScoredSubset, SizeGoal
 from reportgen.search.rows import PressRows, bulk_floor, press_rows

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.search.budget import Meter, fit_work
+from reportgen.search.budget import Meter
 from reportgen.search.results import SizeResult, Subsets
 from reportgen.search.sources import Searchable, geometry, has_full_rank, root_of_unit
 from reportgen.stats.basis import Array
@@ -127,7 +127,7 @@ class SizeGoal(Goal):
 
     def _refit(self, found: ScoredSubset, meter: Meter) -> Fit:
         """Fit the subset as a report does. A large one keeps its value, which is as accurate."""
-        if (work := fit_work(self.obs, found.subset)) > REFIT_WORK:
+        if (work := self.obs.fit_work(found.subset)) > REFIT_WORK:
             return self.obs.as_fit(found.subset, found.rank, found.value)
         meter.spend(work)
         return self.obs.fit(found.subset)
@@ -139,11 +139,12 @@ def is_allowed(obs: Searchable, space: Space, subset: Subset) -> bool:
     if len(subset) > space.max_size or not required.issubset(subset):
         return False
     if has_full_rank(obs):
-        return obs.intercept + sum(obs.widths[term] for term in subset) <= space.max_p
+        return obs.intercept + geometry(obs).width(subset) <= space.max_p
     obs = geometry(obs)
     p = obs.fit(subset).p
     if p > space.max_p:
         return False
-    if p == obs.intercept + sum(obs.widths[term] for term in subset):
+    if p == obs.intercept + obs.width(subset):
         return True
-    return all(fit.p < p for fit in obs.removals(subset, space.removable(subset)))
+    suspects = [term for term in space.removable(subset) if term in obs.replaceable]
+    return not suspects or all(fit.p < p for fit in obs.removals(subset, suspects))

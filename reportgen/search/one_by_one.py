@@ -5,7 +5,7 @@ from itertools import combinations
 from math import inf
 
 from reportgen.progress import progress
-from reportgen.search.budget import Meter, fit_work
+from reportgen.search.budget import Meter
 from reportgen.search.goals import SizeGoal, is_allowed
 from reportgen.search.winners import CriterionGoal, PressGoal
 from reportgen.stats.fit import Fit, minus, plus
@@ -34,7 +34,7 @@ class OneByOne:
                 advance(1)
 
     def by_size(self, goal: SizeGoal, known: Sequence[Fit], meter: Meter) -> None:
-        meter.spend(sum(fit_work(self.obs, fit.subset) for fit in self.fits))
+        meter.spend(sum(self.obs.fit_work(fit.subset) for fit in self.fits))
         goal.update_from_fits(self.fits, meter)
         goal.floors[:] = inf
 

@@ -7,7 +7,7 @@ from math import exp, inf
 
 import numpy as np
 
-from reportgen.search.budget import Meter, fit_work, press_work
+from reportgen.search.budget import Meter
 from reportgen.search.goals import Goal, ScoredSubset, SizeGoal
 from reportgen.search.results import Winner
 from reportgen.search.sources import Searchable, geometry
@@ -55,11 +55,9 @@ class CriterionGoal(Goal):
         self._rank_in([self.obs.as_fit(new.subset, new.rank, new.value) for new in found])
 
     def try_fits(self, fits: Iterable[Fit], meter: Meter) -> None:
-        """Unless the winner is proven, try these allowed fits, the likeliest first."""
+        """Unless the winner is proven, try these allowed fits."""
         if self._limit() is not None:
-            for fit in sorted(fits, key=lambda fit: fit.deviance / fit.df_res**2):
-                if meter.left > 0 or not self.criterion.needs_rows:
-                    self.update_from_fits([fit], meter)
+            self.update_from_fits(fits, meter)
 
     def adopt_floors(self, table: SizeGoal) -> None:
         """Where each size is a rank, what is proven for the sizes holds for the criterion too.
@@ -71,7 +69,7 @@ class CriterionGoal(Goal):
 
     def result(self, meter: Meter) -> Winner | Undefined:
         obs, value = self.obs, self.criterion.value
-        meter.spend(sum(fit_work(obs, fit.subset) for fit in self.fits))
+        meter.spend(sum(obs.fit_work(fit.subset) for fit in self.fits))
         refitted = [obs.fit(fit.subset) for fit in self.fits]
         fits = by_criterion(refitted, self.criterion, obs, len(refitted))
         if not fits:
@@ -151,10 +149,17 @@ class PressGoal(CriterionGoal):
             elif self.places == 1:
                 self._passed_over.append(new)
 
+    def try_fits(self, fits: Iterable[Fit], meter: Meter) -> None:
+        """Each costs a pass over the rows, so the likeliest go first."""
+        if self._limit() is not None:
+            for fit in sorted(fits, key=lambda fit: fit.deviance / fit.df_res**2):
+                if meter.left > 0:
+                    self.update_from_fits([fit], meter)
+
     def examine(self, subset: Subset, meter: Meter) -> None:
         if subset not in self._examined:
             self._examined.add(subset)
-            meter.spend(press_work(self.obs, subset))
+            meter.spend(self.obs.press_work(subset))
             self._rank_in([self.obs.fit(subset)])
 
     def _limit(self) -> Value | None:

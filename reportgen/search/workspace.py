@@ -21,7 +21,7 @@ from reportgen.search.kernel.records import (
     SubsetProblem,
 )
 from reportgen.search.rows import PressRows
-from reportgen.stats.basis import RANK_TOLERANCE, Array, residual
+from reportgen.stats.basis import Array, residual
 from reportgen.stats.fit import Subset
 from reportgen.stats.observations import Observations
 from reportgen.stats.space import Space
@@ -54,9 +54,8 @@ def problem_for(obs: Observations, space: Space) -> SubsetProblem:
     params["widest"], params["exact_below"] = max(obs.widths), obs.exact_below
     forced, columns = _flags(terms, space.forced), _side_by_side(obs.r)
     lift, leverage = np.empty((0, 0, LANES)), np.empty(0)
-    return SubsetProblem(
-        params, columns, obs.starts, needs, forced, _dependent_terms(obs), lift, leverage
-    )
+    dependent = _flags(terms, tuple(obs.replaceable))
+    return SubsetProblem(params, columns, obs.starts, needs, forced, dependent, lift, leverage)
 
 
 def by_size(problem: SubsetProblem) -> SubsetProblem:
@@ -101,16 +100,6 @@ def _flags(terms: int, subset: Subset) -> Flags:
     flags = np.zeros(terms, dtype=np.bool_)
     flags[list(subset)] = True
     return flags
-
-
-def _dependent_terms(obs: Observations) -> Flags:
-    terms, columns = len(obs.names), obs.r.shape[1] - 1
-    if columns >= obs.n - obs.intercept:
-        return np.ones(terms, dtype=np.bool_)
-    if np.all(np.abs(obs.r.diagonal()[:columns]) > RANK_TOLERANCE):
-        return np.zeros(terms, dtype=np.bool_)
-    full = obs.full
-    return np.array([fit.p == full.p for fit in obs.removals(full.subset, full.subset)])
 
 
 def status_of(terms: int, fixed: Subset, dropped: Subset = ()) -> Status:

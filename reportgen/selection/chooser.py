@@ -34,6 +34,9 @@ class Pick(NamedTuple):
     proven: bool
 
 
+Choose = Callable[[DataSource], Pick | Undefined]
+
+
 @dataclass(frozen=True)
 class Chooser:
     method: str

@@ -1,13 +1,13 @@
 """Cross-validation of a generalised linear model's selection."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
 
-from reportgen.selection.chooser import Pick
+from reportgen.selection.chooser import Choose
 from reportgen.selection.validation import CrossValidation, Errors, last_values, picks_in
 from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Subset, Undefined
@@ -15,7 +15,6 @@ from reportgen.stats.folds import Fold
 from reportgen.stats.glm.model import GlmRegression
 from reportgen.stats.glm.performance import Performance, performance
 from reportgen.stats.glm.samples import GlmSample
-from reportgen.stats.sources import DataSource
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ def cross_validate_glm(
     regression: GlmRegression,
     dependence: Dependence,
     folds: Iterable[Fold],
-    choose: Callable[[DataSource], Pick | Undefined],
+    choose: Choose,
 ) -> GlmValidation | Undefined:
     positions, predictions, last, unproven = [], [], [], 0
     picked = Counter[Subset]()

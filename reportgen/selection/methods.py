@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import TypeVar
 
 from reportgen.search import search
@@ -16,6 +17,10 @@ from reportgen.stats.sources import DataSource
 from reportgen.stats.space import Space
 
 MOST_SIZES = 80
+
+FEW_CANDIDATES = 20
+"""With no more candidates than this, every procedure runs to its end whatever the budget."""
+LEAST_STEPPING_BUDGET = 3000.0
 
 T = TypeVar("T")
 
@@ -104,8 +109,22 @@ def thinned(items: Sequence[T], most: int) -> list[T]:
     return [*items[:run], *(items[run + round(stride * (k + 1)) - 1] for k in range(spaced))]
 
 
-def all_paths(source: Source, space: Space, rule: Rule) -> dict[str, Path | Undefined]:
-    return {procedure: run(procedure, source, space, rule) for procedure in PROCEDURES}
+def all_paths(
+    source: Source, space: Space, rule: Rule, budget: float = inf, method: str = "bic"
+) -> dict[str, Path | Undefined]:
+    """Each procedure has an equal share of what the earlier ones leave of the budget.
+
+    The one that chooses the final model goes first and has no limit. Backward elimination costs the
+    most, so it goes last.
+    """
+    few = len(source.names) - len(space.forced) <= FEW_CANDIDATES
+    end = inf if few else source.work + budget
+    paths = {method: run(method, source, space, rule)} if method in PROCEDURES else {}
+    waiting = sorted((key for key in PROCEDURES if key != method), key="backward".__eq__)
+    for done, key in enumerate(waiting):
+        share = max(end - source.work, LEAST_STEPPING_BUDGET) / (len(waiting) - done)
+        paths[key] = run(key, source, space, rule, share)
+    return {key: paths[key] for key in PROCEDURES}
 
 
 def select(
@@ -114,7 +133,9 @@ def select(
     """`method` is the one that will choose the final model."""
     usual = USUAL_CRITERIA if source.criteria is CRITERIA else tuple(source.criteria)
     criteria = [key for key in source.criteria if key in (*usual, method, rule.key)]
-    paths = all_paths(source, space, rule)
+    paths = all_paths(source, space, rule, budget, method)
     starts = [path.fit.subset for path in paths.values() if isinstance(path, Path)]
-    found = search(source, space, keep=keep, budget=budget, starts=starts, criteria=criteria)
+    found = search(
+        source, space, keep=keep, budget=budget, starts=starts, criteria=criteria, choosing=method
+    )
     return Selection(source, space, rule, paths, found)

@@ -1,14 +1,15 @@
 """The whole selection repeated on parts of the data: cross-validation, and stability."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.progress import progress
 from reportgen.search.results import Winner
-from reportgen.selection.chooser import Chooser, Pick
+from reportgen.selection.chooser import Choose, Chooser, Pick
 from reportgen.selection.glm_validation import cross_validate_glm
 from reportgen.selection.methods import Selection
 from reportgen.selection.stepping import Path
@@ -17,12 +18,10 @@ from reportgen.stats.basis import Array
 from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Fit, Subset, Undefined
 from reportgen.stats.folds import Fold, Scheme, Units
-from reportgen.stats.glm.families import Binomial
 from reportgen.stats.glm.model import GlmRegression
-from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.model import Model, Regression
 from reportgen.stats.samples import unseen
-from reportgen.stats.sources import AnySample, DataSource, slope_units
+from reportgen.stats.sources import AnySample, DataSource
 
 LEAVE_ONE_OUT_UP_TO = 50
 FOLDS = 25
@@ -99,19 +98,11 @@ def resample(
 ) -> Resampling | Undefined:
     if dependence.too_few_groups:
         return Undefined("too_few_groups")
-    source, rng = regression.source, np.random.default_rng(seed)
-    binomial = isinstance(source, GlmSource) and isinstance(source.family, Binomial)
-    strata = regression.rates if binomial and isinstance(regression, GlmRegression) else None
-    units = Units(source, dependence, chooser.needs_rows, rng, strata)
+    units = Units(regression.source, dependence, chooser.needs_rows, np.random.default_rng(seed))
     plan = _plan(units, selection, chooser, subsamples, budget * BUDGET_SHARE)
     if isinstance(plan, Undefined):
         return plan
-    with progress("Resampling", plan.folds + plan.subsamples) as advance:
-
-        def choose(source: DataSource) -> Pick | Undefined:
-            advance(1)
-            return chooser.choose(source, plan.budget_each)
-
+    with _choosing("Resampling", plan.folds + plan.subsamples, chooser, plan) as choose:
         validation = _validate(regression, dependence, units.folds(plan.folds), choose)
         runs = ((part, choose(part.source)) for part in units.subsamples(plan.subsamples))
         stability = _stability(regression, chooser, selection.picks[chooser.method], runs)
@@ -127,20 +118,26 @@ def on_the_same_folds(
 ) -> CrossValidation | Undefined:
     """Cross-validate another model's selection on the folds of a least-squares one's plan."""
     units = Units(regression.source, dependence, chooser.needs_rows, np.random.default_rng(seed))
-    with progress("Trying another model", plan.folds) as advance:
+    with _choosing("Trying another model", plan.folds, chooser, plan) as choose:
+        return _validate(regression, dependence, units.folds(plan.folds), choose)
+
+
+@contextmanager
+def _choosing(description: str, times: int, chooser: Chooser, plan: Plan) -> Iterator[Choose]:
+    with progress(description, times) as advance:
 
         def choose(source: DataSource) -> Pick | Undefined:
             advance(1)
             return chooser.choose(source, plan.budget_each)
 
-        return _validate(regression, dependence, units.folds(plan.folds), choose)
+        yield choose
 
 
 def _validate(
     regression: Regression | GlmRegression,
     dependence: Dependence,
     folds: Iterable[Fold],
-    choose: Callable[[DataSource], Pick | Undefined],
+    choose: Choose,
 ) -> CrossValidation | Undefined:
     if isinstance(regression, GlmRegression):
         return cross_validate_glm(regression, dependence, folds, choose)
@@ -178,17 +175,16 @@ def _plan(
         return Undefined("too_few_rows")
     outcome = selection.outcomes[chooser.method]
     fixed = (2 * units.height + 20 * min(n, k)) * k * k / FLOPS_PER_UNIT
-    iterates = isinstance(units.whole, GlmSource)
-    fixed += iterates * NEWTON_PASSES * n * k * (k + 20) / FLOPS_PER_UNIT
+    fixed += units.whole.iterates * NEWTON_PASSES * n * k * (k + 20) / FLOPS_PER_UNIT
     if isinstance(outcome, Path):
-        fixed += _stepping_work(outcome, units, chooser.needs_rows or iterates)
+        fixed += outcome.work
     fewest = FEWEST_FOLDS + min(subsamples, FEWEST_SUBSAMPLES)
     if fewest * fixed > 4 * budget:
         return Undefined("over_budget")
     each = fixed + (outcome.work if isinstance(outcome, Winner) else 0)
     affordable = max(fewest, int(budget / each / 2))
     folds = units.fold_count(units.count if units.count <= LEAVE_ONE_OUT_UP_TO else FOLDS)
-    if units.factors or affordable < folds + subsamples:
+    if units.reduces or affordable < folds + subsamples:
         folds = units.fold_count(FEWEST_FOLDS)
     drawn = min(subsamples, affordable - folds)
     return Plan(
@@ -200,13 +196,6 @@ def _plan(
         blocks=units.count if units.merged else None,
         reduced=drawn < subsamples,
     )
-
-
-def _stepping_work(path: Path, units: Units, needs_rows: bool) -> float:
-    k, rows = units.whole.geometry.r.shape[1], units.whole.n * needs_rows
-    per_candidate = 3e5 + 10 * rows * k
-    flops = sum(10 * k * k * step.before.p + step.tried * per_candidate for step in path.steps)
-    return flops / FLOPS_PER_UNIT
 
 
 def _stability(
@@ -245,7 +234,7 @@ def _comparable_slopes(part: AnySample, subset: Subset) -> Array:
 def _coefficient_ranges(
     regression: Regression | GlmRegression, slopes: Array
 ) -> tuple[CoefficientRange, ...]:
-    source, units = regression.source.geometry, slope_units(regression.source).tolist()
+    source, units = regression.source.geometry, regression.source.slope_units.tolist()
     ranges = []
     for column, term in enumerate(source.owners(tuple(range(len(source.names))))):
         values = slopes[~np.isnan(slopes[:, column]), column]

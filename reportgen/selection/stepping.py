@@ -1,17 +1,18 @@
 """Forward, backward and stepwise selection, with a record of every comparison."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import Literal
 
-from reportgen.progress import progress
+from reportgen.budget import NANOSECOND, OverBudgetError
+from reportgen.progress import progress, stage
 from reportgen.selection.rule import Action, Rule
 from reportgen.stats.fit import Fit, NestedTest, Source, Undefined, Value
 from reportgen.stats.space import Space
 from reportgen.stats.ties import Side, precedence, tied
 
-KEPT, FEWER_KEPT, VERY_MANY = 100, 20, 300
+KEPT, FEWER_KEPT = 100, 20
 """A step keeps so many of its candidates, and fewer if it has very many."""
 
 Outcome = Literal["made", "refused", "over_cap", "cycle"]
@@ -75,6 +76,8 @@ class Path:
     """Every comparison, refused ones included."""
     fit: Fit
     stop: Stop
+    work: float = field(compare=False)
+    """It took this much, in the budget's unit."""
 
     @property
     def moves(self) -> tuple[Step, ...]:
@@ -95,6 +98,7 @@ class _Walk:
         self.steps: list[Step] = []
         self.visited = {start.subset}
         self.stop: Stop = "none_left"
+        self.earlier_work = source.work
 
     def add(self, keep_all: bool = False) -> bool:
         """Try an entry, and say whether it was made."""
@@ -130,13 +134,17 @@ class _Walk:
         )
 
     def path(self) -> Path:
-        return Path(self.rule, self.start, tuple(self.steps), self.current, self.stop)
+        work = self.source.work - self.earlier_work
+        return Path(self.rule, self.start, tuple(self.steps), self.current, self.stop, work)
 
     def _shortlist(self, terms: list[int]) -> list[int]:
         """Among many candidates, only those that the step may keep need a fit and a test."""
         if len(terms) <= KEPT or (self.criterion and self.criterion.needs_rows):
             return terms
-        return self.source.shortlist(self.current.subset, terms, _kept(len(terms)))
+        return self.source.shortlist(self.current.subset, terms, self._kept(len(terms)))
+
+    def _kept(self, tried: int) -> int:
+        return KEPT if tried <= self.source.very_many else FEWER_KEPT
 
     def _decide(self, action: Action, options: list[tuple[int, Fit]], passed_over: int) -> bool:
         candidates, ties = self._rank(action, [self._candidate(action, *o) for o in options])
@@ -144,7 +152,7 @@ class _Walk:
         bar = None if self.criterion else self.rule.bar(best.test, action, self.source)
         value, outcome = self._value(self.current), self._outcome(action, best)
         tried = len(candidates) + passed_over
-        kept = candidates if (action, outcome) == ("add", "refused") else candidates[: _kept(tried)]
+        kept = candidates[: None if (action, outcome) == ("add", "refused") else self._kept(tried)]
         evidence = self.rule.evidence(best.test, action, self.source)
         step = Step(action, self.current, value, kept, tried, ties, bar, evidence, outcome)
         self.steps.append(step)
@@ -158,6 +166,7 @@ class _Walk:
     def _candidate(self, action: Action, term: int, after: Fit) -> Candidate:
         pair = (self.current, after) if action == "add" else (after, self.current)
         test = self.source.test(*pair)
+        self.source.spend((40_000 + 60 * after.size) * NANOSECOND)
         return Candidate(term, self.source.names[term], after, test, self._value(after))
 
     def _value(self, fit: Fit) -> Value | None:
@@ -192,14 +201,11 @@ class _Walk:
         return "over_cap" if action == "remove" and too_large else "refused"
 
 
-def _kept(tried: int) -> int:
-    return KEPT if tried <= VERY_MANY else FEWER_KEPT
-
-
 def forward(source: Source, space: Space, rule: Rule) -> Path | Undefined:
     walk = _Walk(source, space, rule, source.fit(space.forced))
-    while walk.add():
-        pass
+    with stage("Forward selection"):
+        while walk.add():
+            pass
     return walk.path()
 
 
@@ -216,8 +222,9 @@ def backward(source: Source, space: Space, rule: Rule) -> Path | Undefined:
 def stepwise(source: Source, space: Space, rule: Rule) -> Path | Undefined:
     """Try a removal before each entry. No model is visited twice, so it cannot cycle."""
     walk = _Walk(source, space, rule, source.fit(space.forced))
-    while walk.remove() or walk.add():
-        pass
+    with stage("Stepwise selection"):
+        while walk.remove() or walk.add():
+            pass
     return walk.path()
 
 
@@ -228,11 +235,20 @@ PROCEDURES: dict[str, Callable[[Source, Space, Rule], Path | Undefined]] = {
 }
 
 
-def run(procedure: str, source: Source, space: Space, rule: Rule) -> Path | Undefined:
-    """Run a procedure, unless its criterion has no value even for the smallest model."""
+def run(
+    procedure: str, source: Source, space: Space, rule: Rule, budget: float = inf
+) -> Path | Undefined:
+    """Run a procedure, unless its criterion has no value even for the smallest model.
+
+    A path that the budget cuts short is dropped, since the procedure would not have stopped there.
+    """
     if criterion := source.criteria.get(rule.key):
         smallest = source.fit(space.forced)
         value = criterion.value(smallest, source)
         if isinstance(value, Undefined) and criterion.loss(smallest, source) == inf:
             return value
-    return PROCEDURES[procedure](source, space, rule)
+    try:
+        with source.allowing(budget):
+            return PROCEDURES[procedure](source, space, rule)
+    except OverBudgetError:
+        return Undefined("over_budget")

@@ -1,19 +1,18 @@
 """Cross-validation: the errors on rows that neither the choice of terms nor the fit has seen."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import sqrt
 
 import numpy as np
 
-from reportgen.selection.chooser import Pick
+from reportgen.selection.chooser import Choose, Pick
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.dependence import Dependence
 from reportgen.stats.fit import Undefined
 from reportgen.stats.folds import Fold
 from reportgen.stats.model import Regression
 from reportgen.stats.samples import Sample
-from reportgen.stats.sources import DataSource
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,7 @@ class CrossValidation:
         return self.rmse_last_value is None or self.rmse < self.rmse_last_value
 
 
-def picks_in(
-    folds: Iterable[Fold], choose: Callable[[DataSource], Pick | Undefined]
-) -> Iterator[tuple[Fold, Pick | Undefined]]:
+def picks_in(folds: Iterable[Fold], choose: Choose) -> Iterator[tuple[Fold, Pick | Undefined]]:
     """An early forecast that has too few rows to choose a model from is passed over."""
     for fold in folds:
         if not isinstance(pick := choose(fold.trained.source), Undefined):
@@ -62,7 +59,7 @@ def cross_validate(
     regression: Regression,
     dependence: Dependence,
     folds: Iterable[Fold],
-    choose: Callable[[DataSource], Pick | Undefined],
+    choose: Choose,
 ) -> CrossValidation | Undefined:
     source = regression.source
     positions, errors, of_mean, of_last, unproven = [], [], [], [], 0

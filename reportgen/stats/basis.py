@@ -126,13 +126,16 @@ def residual(q: Array, vectors: Array) -> Array:
     return once - q @ (q.T @ once)
 
 
-def _independent(columns: Array) -> Indices:
-    q = np.empty(columns.shape, order="F")
+def _independent(r: Array) -> Indices:
+    """The diagonal of a triangular factor tells only as far as its first dependent column."""
+    first = int(np.append(np.abs(r.diagonal()) > RANK_TOLERANCE, False).argmin())
+    later = r[first:, first:]
+    q = np.empty(later.shape, order="F")
     kept: list[int] = []
-    for j, column in enumerate(columns.T):
-        rest = residual(q[:, : len(kept)], column)
+    for j in np.flatnonzero(np.linalg.norm(later, axis=0) > RANK_TOLERANCE).tolist():
+        rest = residual(q[:, : len(kept)], later[:, j])
         length = np.sqrt(rest @ rest)
         if length > RANK_TOLERANCE:
             q[:, len(kept)] = rest / length
             kept.append(j)
-    return np.array(kept, dtype=np.intp)
+    return np.append(np.arange(first), first + np.array(kept, dtype=np.intp))

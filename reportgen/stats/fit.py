@@ -4,12 +4,15 @@ Nothing here depends on the family of the model, or loads a numerical library.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse
-from math import exp
+from math import exp, inf
 from typing import TYPE_CHECKING, Literal
+
+from reportgen.budget import OverBudgetError
 
 if TYPE_CHECKING:
     from reportgen.stats.criteria import Criterion
@@ -73,7 +76,7 @@ class Fit:
 
     def beyond(self, other: "Fit") -> tuple[str, ...]:
         """List the terms of this fit that `other` lacks."""
-        return tuple(term for term in self.terms if term not in other.terms)
+        return tuple(filterfalse(set(other.terms).__contains__, self.terms))
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +128,9 @@ def plus(subset: Subset, *terms: int) -> Subset:
 
 
 def minus(subset: Subset, *terms: int) -> Subset:
+    if len(terms) == 1 and terms[0] in subset:
+        place = subset.index(terms[0])
+        return subset[:place] + subset[place + 1 :]
     return tuple(filterfalse(set(terms).__contains__, subset))
 
 
@@ -138,6 +144,11 @@ class Source(ABC):
     """Outside least squares, the deviance is twice the fall in ln L from this."""
     extra_parameters = 0
     """So many parameters besides the coefficients count in a likelihood's criteria."""
+    very_many = 300
+    """A step that has more candidates than this keeps fewer of them."""
+    work = 0.0
+    """The source has done this much so far, in the budget's unit."""
+    _most_work = inf
 
     @abstractmethod
     def fit(self, subset: Subset) -> Fit: ...
@@ -163,6 +174,20 @@ class Source(ABC):
         Either all of `terms` are in the subset and would leave it, or all would enter.
         """
         return list(terms)
+
+    def spend(self, work: float) -> None:
+        self.work += work
+        if self.work > self._most_work:
+            raise OverBudgetError
+
+    @contextmanager
+    def allowing(self, work: float) -> Iterator[None]:
+        """Raise OverBudgetError as soon as the source has done this much more work."""
+        self._most_work = self.work + work
+        try:
+            yield
+        finally:
+            self._most_work = inf
 
     def press(self, subset: Subset) -> Value:
         """Sum each row's deviance under the fit to all the other rows."""

@@ -1,15 +1,15 @@
 """How rows are divided for resampling, so that no fold learns from the rows that it predicts."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.dependence import Dependence
-from reportgen.stats.observations import Observations
 from reportgen.stats.samples import reduced, sample_of_blocks
-from reportgen.stats.sources import AnySample, DataSource, part_of
+from reportgen.stats.sources import AnySample, DataSource
 
 BLOCKS = 30
 ROWS_FOR_BLOCKS = 3000
@@ -39,14 +39,8 @@ class Units:
     """
 
     def __init__(
-        self,
-        whole: DataSource,
-        dependence: Dependence,
-        needs_rows: bool,
-        rng: np.random.Generator,
-        strata: Array | None = None,
+        self, whole: DataSource, dependence: Dependence, needs_rows: bool, rng: np.random.Generator
     ) -> None:
-        """`strata` is each row's share of events, which every part should have as all rows do."""
         self.whole, self.dependence, self.rng = whole, dependence, rng
         large = whole.n > ROWS_FOR_BLOCKS and not needs_rows
         clusters = np.arange(whole.n) if dependence.clusters is None else dependence.clusters
@@ -56,11 +50,10 @@ class Units:
             self.of_row = (rng.permutation(int(self.of_row.max()) + 1) % BLOCKS)[self.of_row]
         self.count = int(self.of_row.max()) + 1
         self.sizes = np.bincount(self.of_row)
-        self.factors: list[Array] = []
-        if large and isinstance(whole, Observations):
-            self.factors = [reduced(whole, self.positions([unit])) for unit in range(self.count)]
+        self.reduces = large and not whole.iterates
+        """Whether a small factor stands for each unit's rows."""
         self.eventful = None
-        if strata is not None and not dependence.serial:
+        if (strata := whole.strata) is not None and not dependence.serial:
             self.eventful = np.bincount(self.of_row, strata) / self.sizes > strata.mean()
 
     @property
@@ -72,7 +65,12 @@ class Units:
     @property
     def height(self) -> int:
         """A sample of every unit would reduce a matrix with this many rows."""
-        return sum(map(len, self.factors)) or self.whole.n
+        most = self.whole.geometry.r.shape[1] + 1 if self.reduces else self.whole.n
+        return int(np.minimum(self.sizes, most).sum())
+
+    @cached_property
+    def _factors(self) -> list[Array]:
+        return [reduced(self.whole.geometry, self.positions([unit])) for unit in range(self.count)]
 
     def positions(self, units: Indices | list[int]) -> Indices:
         drawn = np.zeros(self.count, dtype=bool)
@@ -80,10 +78,10 @@ class Units:
         return np.flatnonzero(drawn[self.of_row])
 
     def sample(self, units: Indices) -> AnySample:
-        if not (self.factors and isinstance(self.whole, Observations)):
-            return part_of(self.whole, self.positions(units))
-        factors = [self.factors[unit] for unit in units]
-        return sample_of_blocks(self.whole, factors, int(self.sizes[units].sum()))
+        if not self.reduces:
+            return self.whole.sample(self.positions(units))
+        factors = [self._factors[unit] for unit in units]
+        return sample_of_blocks(self.whole.geometry, factors, int(self.sizes[units].sum()))
 
     def subsamples(self, count: int) -> Iterator[AnySample]:
         size = round(SUBSAMPLE_SHARE * self.count)
@@ -134,7 +132,7 @@ class Units:
             for own in (fold == left_out for left_out in range(PANEL_FOLDS)):
                 if len(before := np.flatnonzero(past & ~own)) > 1:
                     tested = np.flatnonzero(next_up & own)
-                    yield Fold(part_of(self.whole, before), tested, np.flatnonzero(past))
+                    yield Fold(self.whole.sample(before), tested, np.flatnonzero(past))
 
 
 def _stretches(dependence: Dependence) -> Indices:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.budget import NANOSECOND
 from reportgen.stats.basis import (
     MANY_COLUMNS,
     RANK_TOLERANCE,
@@ -14,11 +15,11 @@ from reportgen.stats.basis import (
     Indices,
     basis,
     cholesky,
-    complement,
-    orthonormal,
 )
+from reportgen.stats.elimination import Elimination
 from reportgen.stats.fit import Fit, Subset, Undefined, Value, minus, plus
 from reportgen.stats.ftest import LeastSquares
+from reportgen.stats.samples import Sample, sample
 from reportgen.stats.sparse import SparseRows, sparse_rows
 from reportgen.stats.standardise import Standardised, sharpen_dependencies, standardise, triangular
 
@@ -40,6 +41,11 @@ class Observations(LeastSquares):
     regression on its few rows has the SS_Res of the regression on the data, divided by
     `y_scale`². Its columns have at most unit length, and its last column is the response.
     """
+
+    iterates = False
+    """Whether each fit takes several passes over the rows, so that no factor can stand for them."""
+    strata = None
+    """Every part of the rows should have the same mean of these as all rows have."""
 
     def __init__(
         self,
@@ -64,6 +70,7 @@ class Observations(LeastSquares):
         self._bases: dict[Subset, Basis] = {}
         self._fits: dict[Subset, Fit] = {}
         self._press: dict[Subset, Value] = {}
+        self._last_elimination: tuple[Subset, Elimination] | None = None
 
     @classmethod
     def of(
@@ -86,6 +93,35 @@ class Observations(LeastSquares):
         """Every source with rows has one of these, to answer for its columns and their ranks."""
         return self
 
+    @property
+    def slope_units(self) -> Array:
+        """Multiplying a sample's standardised slopes by these puts them in the data's units."""
+        return self.y_scale / self.data.scale[:-1]
+
+    def sample(self, positions: Indices) -> Sample:
+        return sample(self, positions)
+
+    def like(self, data: Standardised, r: Array, n: int) -> "Observations":
+        """Make a source for the same terms on other data."""
+        return Observations(data, r, n, self.names, self.widths, self.intercept)
+
+    def width(self, subset: Subset) -> int:
+        if self.starts[-1] == len(self.widths):
+            return len(subset)
+        return sum(map(self.widths.__getitem__, subset))
+
+    def fit_work(self, subset: Subset) -> float:
+        rows, columns = len(self.r), self.width(subset)
+        if columns >= MANY_COLUMNS and self.is_well_conditioned:
+            return (rows**2 + columns * columns * (6 + columns / 90)) * NANOSECOND
+        return (40_000 + rows * columns * (10 + columns / 6)) * NANOSECOND
+
+    def press_work(self, subset: Subset) -> float:
+        columns = self.width(subset)
+        sparse = columns >= MANY_COLUMNS and self.sparse
+        per_row = 10 + columns * (6 if sparse else 2 + columns / 25)
+        return 2 * self.fit_work(subset) + self.n * per_row * NANOSECOND
+
     def columns(self, subset: Sequence[int]) -> Indices:
         if self.starts[-1] == len(self.widths):
             return np.array(subset, dtype=np.intp)
@@ -104,7 +140,7 @@ class Observations(LeastSquares):
         """These terms keep their places, but their columns are zero, so no model takes them."""
         kept = ~np.isin(np.arange(self.r.shape[1]), self.columns(terms))
         data = self.data._replace(rows=self.data.rows * kept)
-        return Observations(data, self.r * kept, self.n, self.names, self.widths, self.intercept)
+        return self.like(data, self.r * kept, self.n)
 
     def owners(self, subset: Subset) -> Indices:
         """Give the term that each of `columns(subset)` belongs to."""
@@ -112,6 +148,7 @@ class Observations(LeastSquares):
 
     def basis(self, subset: Subset) -> Basis:
         if subset not in self._bases:
+            self.spend(self.fit_work(subset))
             columns, r = self.columns(subset), None
             if MANY_COLUMNS <= len(columns) <= len(self.r):
                 r = cholesky(self._products[columns][:, columns], self.is_well_conditioned)
@@ -133,6 +170,17 @@ class Observations(LeastSquares):
         """Whether the columns are many, and inner products serve for every subset of them."""
         wide = MANY_COLUMNS < self.r.shape[1] <= len(self.r) + 1
         return wide and cholesky(self._products[:-1, :-1]) is not None
+
+    @cached_property
+    def replaceable(self) -> frozenset[int]:
+        """Only these terms can add nothing to a model's rank, as the others together span them."""
+        everything, columns = tuple(range(len(self.names))), self.r.shape[1] - 1
+        if columns >= self.n - self.intercept:
+            return frozenset(everything)
+        if np.all(np.abs(self.r.diagonal()[:columns]) > RANK_TOLERANCE):
+            return frozenset()
+        removals = enumerate(self.removals(everything, everything))
+        return frozenset(term for term, fit in removals if fit.p == self.full.p)
 
     @cached_property
     def sparse(self) -> SparseRows | None:
@@ -180,52 +228,57 @@ class Observations(LeastSquares):
         return fits
 
     def removals(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
-        model = self.basis(subset)
-        effects, e = model.effects(self.r[:, -1]), model.residual(self.r[:, -1])
-        fits = []
-        for term, lost in zip(terms, self.own_spans(subset, [(t,) for t in terms]), strict=True):
-            lost_effects = lost.T @ effects
-            ss_scaled = float(e @ e + lost_effects @ lost_effects)
-            fits.append(self.as_fit(minus(subset, term), len(effects) - lost.shape[1], ss_scaled))
+        model, fits = self._elimination(subset), []
+        for term in terms:
+            lost = model.effects @ model.own_span(term)
+            ss_scaled = model.ss + float(lost @ lost)
+            fits.append(self.as_fit(minus(subset, term), model.rank - len(lost), ss_scaled))
         return fits
 
     def shortlist(self, subset: Subset, terms: Sequence[int], count: int) -> list[int]:
         """Rank the terms of one column by their change in SS_Res. Any doubtful one is kept."""
-        model, single = self.basis(subset), [term for term in terms if self.widths[term] == 1]
-        columns, own = self.starts[single], self.columns(subset)
-        if len(single) <= count or len(model.kept) < len(own):
+        if len(single := [term for term in terms if self.widths[term] == 1]) <= count:
             return list(terms)
         if terms[0] in subset:
-            dual = model.inverse[np.searchsorted(own, columns)]
-            changes = (dual @ model.effects(self.r[:, -1])) ** 2 / np.vecdot(dual, dual)
+            model = self._elimination(subset)
+            changes, ss = model.rises(single), model.ss
         else:
-            spanned = model.effects(self.r)
-            lengths = (self._products.diagonal() - np.vecdot(spanned.T, spanned.T))[columns]
-            overlaps = (model.residual(self.r[:, -1]) @ self.r)[columns]
-            changes = np.where(lengths > 1e-8, -(overlaps**2) / np.maximum(lengths, 1e-8), np.nan)
+            changes, ss = self._falls(subset, self.starts[single])
         bar = np.sort(changes)[count - 1]
-        ss = self.fit(subset).ss_res / self.y_scale / self.y_scale
         losers = np.array(single)[changes > bar + 1e-6 * abs(bar) + 1e-9 * ss + self.exact_below]
         return list(minus(tuple(terms), *losers.tolist()))
+
+    def _falls(self, subset: Subset, columns: Indices) -> tuple[Array, float]:
+        """Give the change in SS_Res with each column, or NaN if it is doubtful, and SS_Res."""
+        model = self.basis(subset)
+        self.spend(self.r.size * (1 + len(model.kept) / 20) * NANOSECOND)
+        spanned, e = model.effects(self.r), model.residual(self.r[:, -1])
+        lengths = (self._products.diagonal() - np.vecdot(spanned.T, spanned.T))[columns]
+        falls = (e @ self.r)[columns] ** 2 / np.maximum(lengths, 1e-8)
+        return np.where(lengths > 1e-8, -falls, np.nan), float(e @ e)
 
     def own_spans(self, subset: Subset, sets: Iterable[Subset]) -> Iterator[Array]:
         """For each set of terms, give an orthonormal basis of what only they add to the model.
 
-        It is in the coordinates of `basis(subset).q`. The rows of R⁻¹ span these directions, less
-        any that another term's dependent columns restore.
+        It is in the coordinates of `basis(subset).q`.
         """
-        model, columns, owner = self.basis(subset), self.columns(subset), self.owners(subset)
-        dependent = np.delete(np.arange(len(columns)), model.kept)
-        restoring = model.effects(self.r[:, columns[dependent]])
-        for terms in sets:
-            own = owner == terms[0] if len(terms) == 1 else np.isin(owner, terms)
-            lost = model.inverse[own[model.kept]].T
-            lost = lost / np.sqrt(np.vecdot(lost.T, lost.T))
-            if lost.shape[1] > 1:
-                lost = np.eye(len(lost)) if own.all() else orthonormal(lost)
-            if len(dependent) and lost.shape[1]:
-                lost = lost @ complement(lost.T @ restoring[:, ~own[dependent]])
-            yield np.asarray(lost, dtype=np.float64)
+        model = self._new_elimination(subset)
+        return (model.own_span(*terms) for terms in sets)
+
+    def _elimination(self, subset: Subset) -> Elimination:
+        """A large model that lacks one term of the last is made from it."""
+        if (width := self.width(subset)) < MANY_COLUMNS:
+            return self._new_elimination(subset)
+        last, model = self._last_elimination or ((), None)
+        if model and subset != last:
+            gone = set(last).difference(subset) if len(last) == len(subset) + 1 else set()
+            model = model.without(*gone) if len(gone) == 1 else None
+            self.spend(width * width * 8 * NANOSECOND)
+        self._last_elimination = subset, model or self._new_elimination(subset)
+        return self._last_elimination[1]
+
+    def _new_elimination(self, subset: Subset) -> Elimination:
+        return Elimination.of(self.basis(subset), self.r, self.columns(subset), self.owners(subset))
 
     def coordinates(self, subset: Subset) -> Array:
         """Give each row in an orthonormal basis of the model's columns, the intercept apart."""
@@ -262,6 +315,7 @@ class Observations(LeastSquares):
 
     def press(self, subset: Subset) -> Value:
         if subset not in self._press:
+            self.spend(self.press_work(subset) - self.fit_work(subset))
             e, h = self.residuals_and_leverages(subset)
             if len(alone := np.flatnonzero(h == 1)):
                 self._press[subset] = Undefined("leverage_one", tuple(alone.tolist()))

@@ -1,14 +1,19 @@
 """Sources for parts of the rows, made without touching every row each time."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.stats.basis import RANK_TOLERANCE, Array, Indices
 from reportgen.stats.fit import Subset
-from reportgen.stats.observations import Observations
 from reportgen.stats.standardise import triangular
+
+if TYPE_CHECKING:
+    from reportgen.stats.observations import Observations
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,7 @@ def sample(whole: Observations, positions: Indices) -> Sample:
     data = whole.data._replace(
         rows=rows[:, 1:] - np.outer(unit, means), unit=unit / (np.linalg.norm(unit) or 1)
     )
-    source = Observations(data, r, len(rows), whole.names, whole.widths, whole.intercept)
-    return Sample(whole, source, means)
+    return Sample(whole, whole.like(data, r, len(rows)), means)
 
 
 def reduced(whole: Observations, positions: Indices) -> Array:
@@ -70,8 +74,7 @@ def sample_of_blocks(whole: Observations, factors: Sequence[Array], rows: int) -
     """A sample that holds no rows, made from the `reduced` blocks that have so many in all."""
     r, means = _centre(np.vstack(factors), whole.intercept)
     no_rows = whole.data._replace(rows=whole.data.rows[:0], unit=whole.data.unit[:0])
-    source = Observations(no_rows, r, rows, whole.names, whole.widths, whole.intercept)
-    return Sample(whole, source, means)
+    return Sample(whole, whole.like(no_rows, r, rows), means)
 
 
 def _with_intercept(whole: Observations, positions: Indices) -> Array:

@@ -1,10 +1,11 @@
 """Finds good subsets to start from, and then runs the proof."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from reportgen.search.budget import Meter, additions_work, newton_work, press_work
+from reportgen.search.budget import Meter, additions_work
 from reportgen.search.glm.branching import strength
 from reportgen.search.glm.nodes import TermLayout
 from reportgen.search.glm.tree import GlmTree
@@ -12,14 +13,13 @@ from reportgen.search.goals import Goal, SizeGoal, is_allowed
 from reportgen.search.proofs import prove_sizes, prove_winner
 from reportgen.search.winners import CriterionGoal, PressGoal
 from reportgen.stats.fit import Fit, Subset, minus, plus
-from reportgen.stats.glm.newton import cross_products
-from reportgen.stats.glm.source import GlmSource, WarmStart
+from reportgen.stats.glm.newton import WarmStart, cross_products
+from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.space import Space
 
 RIDGE = 1e-6
 """The backward path is only a guess, so it may damp what is aliased or separated."""
 
-USUAL_EVALUATIONS = 4.0
 MOVES = 8
 """Local search fits this many of a subset's neighbours."""
 
@@ -35,7 +35,7 @@ class GlmSearch:
                     self._try_neighbours(goal, goal.best[size][0].subset, part)
 
         goal.update_from_fits(known, meter)
-        for subset, _, start in self._backward_path():
+        for subset, _, start in self._backward_path:
             if len(subset) in goal.bins and (meter.left > 0 or len(subset) not in goal.best):
                 self._try(goal, [subset], start, meter)
         for size in goal.bins:
@@ -59,8 +59,9 @@ class GlmSearch:
         if source.full.deviance == 0:  # The expansion says little about a perfect fit.
             self._step_forward(goal, meter)
         cutoffs = goal.cutoffs()
-        if path := [step for step in self._backward_path() if len(step[0]) <= self.space.max_size]:
-            ranks = [len(source.design.independent(subset)) - 1 for subset, _, _ in path]
+        if path := [step for step in self._backward_path if len(step[0]) <= self.space.max_size]:
+            most = source.full.p - source.intercept
+            ranks = [min(source.geometry.width(subset), most) for subset, _, _ in path]
             subset, _, start = path[int(np.argmax(cutoffs[ranks] - [step[1] for step in path]))]
             self._try(goal, [subset], start, meter)
         tree = GlmTree(TermLayout(source, self.space, by_size=False))
@@ -77,6 +78,7 @@ class GlmSearch:
             larger = [plus(last.subset, term) for term in self.space.addable(last.subset)]
             self._try(goal, larger, self.source.solution(last.subset), meter)
 
+    @cached_property
     def _backward_path(self) -> list[tuple[Subset, float, WarmStart]]:
         """Eliminate terms by their Wald statistics in the full model's quadratic expansion.
 
@@ -112,7 +114,7 @@ class GlmSearch:
         for start in [subset, *(smaller.subset for smaller in moves)]:
             moves += working.additions(start, space.addable(start))
             meter.spend(additions_work(working, start))
-        meter.spend(press_work(working, source.full.subset))
+        meter.spend(working.press_work(source.full.subset))
         cutoffs, by_size = goal.cutoffs(), isinstance(goal, SizeGoal)
 
         def shortfall(move: Fit) -> tuple[float, float]:
@@ -124,7 +126,6 @@ class GlmSearch:
 
     def _try(self, goal: Goal, subsets: Iterable[Subset], start: WarmStart, meter: Meter) -> None:
         source = self.source
-        fits = source.fits([s for s in subsets if is_allowed(source, self.space, s)], start)
-        width = max((fit.p for fit in fits), default=0)
-        meter.spend(newton_work(source, width, np.full(len(fits), USUAL_EVALUATIONS)))
+        with meter.counting(source):
+            fits = source.fits([s for s in subsets if is_allowed(source, self.space, s)], start)
         goal.update_from_fits(fits, meter)

@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from reportgen.search.budget import Meter, branching_work, newton_work
+from reportgen.search.budget import Meter, branching_work
 from reportgen.search.glm.bounds import step_is_short
 from reportgen.search.glm.branching import FittedNodes, children
 from reportgen.search.glm.nodes import Nodes, TermLayout, narrow
@@ -90,8 +90,9 @@ class GlmTree:
             return close | (fits.deviance < negligible)
 
         start = nodes.start[each[:, None], positions]
-        fits = source.maximise(batch, start, nodes.dispersion, suffices if family.concave else None)
-        meter.spend(newton_work(source, positions.shape[1], fits.evaluations))
+        with meter.counting(source):
+            rough = suffices if family.concave else None
+            fits = source.maximise(batch, start, nodes.dispersion, rough)
         fits.step[fits.converged & fits.flat] = 0
         least = self._least(fits) * (fits.settled & (fits.deviance >= negligible))
         np.maximum(nodes.floors, least[:, None], out=nodes.floors)

@@ -48,6 +48,7 @@ def build(problem: SubsetProblem, span: Span, stack: Stack, scratch: Scratch, ta
         ss = 0.0
         scaled(primal[0], 0.0, primal[0], len(primal[0]))
     node.ss_fixed = node.ss_built = ss
+    node.price = 0  # The last task's price would make the work depend on which thread ran it.
     _gather_free(problem, span, node, status, stack.terms[0], stack.edges[0], primal[1:])
     condition = _dualise(span, node, stack.edges[0], primal, dual)
     node.collinear = condition > MOST_INFLATION
@@ -126,7 +127,7 @@ def _dualise(span: Span, node: Record, edges: Indices, primal: Array, dual: Arra
                 scaled(dual[j], 1 / length, span.q[rank], width)
                 for i in range(1, j):
                     added(dual[i], dual[i], -dot(dual[i], primal[j]), dual[j], width)
-                span.work[0] += j * (3 + width / 7)
+                span.work[0] += j * (3 + width / 4)
             rank += length > 0
     node.ss_all = project_out(span, rank, primal[0], dual[0])
     for place in range(node.terms if condition < inf else 0):
@@ -163,4 +164,4 @@ def _fill(tableau: Array, response: Array, vectors: Array, count: int) -> float:
         tableau[0, i] = dot(vectors[i], response)
         for j in range(i + 1):
             tableau[i + 1, j] = tableau[j + 1, i] = dot(vectors[i], vectors[j])
-    return count * count * (1.5 + len(response) / 28)
+    return count * count * (1.5 + len(response) / 16)

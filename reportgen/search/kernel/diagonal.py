@@ -21,7 +21,7 @@ def dominate(h: Array, m: int, diagonal: Array, directions: Array, square: Array
     _estimate(h, m, diagonal, directions)
     margin, work = FIRST_MARGIN, SWEEPS * m * (m / 2 + 30) + 100 * m
     while True:
-        work += m * m * (2 + m / 50)
+        work += m * m * (2 + m / 30)
         if _dominates(h, m, diagonal, 1 + margin, square):
             scaled(diagonal, 1 + margin, diagonal, m)
             return work

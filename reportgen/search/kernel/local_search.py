@@ -93,7 +93,7 @@ def _best_swap(
             _copy(model, trial)
             span.work[0] += _toggle(problem, trial, term)
             trial.status[term] = DROPPED
-            span.work[0] += columns * (20 + 2 * params.widest + columns / 8)
+            span.work[0] += columns * (20 + 2 * params.widest + columns / 5)
             merit, other = _best_toggle(problem, trial, divisors, room, np.False_)
             if _rank(trial) == _rank(model) and not params.by_size:
                 return 0.0, term, -1  # The term is redundant.
@@ -185,7 +185,7 @@ def _sweep(model: SweptGram, column: int) -> float:
             matrix[i, column] = -factor * inverse
     pivot_row[column] = inverse
     model.swept[column] = not model.swept[column]
-    return count * (4 + count / 10)
+    return count * (4 + count / 6)
 
 
 @compiled

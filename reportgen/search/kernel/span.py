@@ -19,7 +19,7 @@ def project_out(span: Span, rank: int, source: Array, target: Array) -> float:
             span.shares[i] = dot(span.q[i], target)
         for j in range(0, len(target), LANES):
             store(target, j, load(target, j) - combination(span.shares, span.q, rank, j))
-        span.work[0] += 30 + rank * (2 + len(target) / 7)
+        span.work[0] += 30 + rank * (2 + len(target) / 4)
         before, after = after, dot(target, target)
         if after >= before / 16:  # Little cancelled, so another pass would change nothing.
             break

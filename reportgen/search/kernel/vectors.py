@@ -7,13 +7,13 @@ from reportgen.stats.basis import Array
 PIVOT_TOLERANCE = 1e-9
 """Inner products cannot tell a squared length below this from zero."""
 
-CACHED_COLUMNS = 110
+CACHED_COLUMNS = 60
 
 
 @inlined
 def slowdown(columns: int) -> float:
     """A pass over a matrix of so many columns takes so much longer, as it outgrows the cache."""
-    return min(max(columns / CACHED_COLUMNS, 1.0), 2.0)
+    return min(max(columns / CACHED_COLUMNS, 1.0), 3.5)
 
 
 @inlined

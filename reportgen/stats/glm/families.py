@@ -39,6 +39,8 @@ class Family(ABC):
     """How many parameters are estimated besides the coefficients."""
     concave: ClassVar[bool] = True
     """Whether ln L is concave in all that is estimated."""
+    row_work: ClassVar[float] = 12
+    """An expansion takes about this many nanoseconds for each row."""
 
     def __init__(
         self,
@@ -92,6 +94,11 @@ class Family(ABC):
     def extremes(self) -> Array:
         """−1 where y is as low as it can be, 1 where it is as high, and 0 elsewhere."""
         return np.where(self.y == 0, -1.0, 0.0)
+
+    @property
+    def strata(self) -> Array | None:
+        """Every part of the rows should have the same mean of these as all rows have."""
+        return None
 
     def saturation(self, score: Array) -> Array | float:
         """Each mean as a share of the most that it could be, given the score of an expansion."""
@@ -148,6 +155,10 @@ class Binomial(Family):
     @property
     def extremes(self) -> Array:
         return np.asarray(super().extremes + (self.y == self.trials))
+
+    @property
+    def strata(self) -> Array:
+        return np.asarray(self.y / self.trials)
 
     def saturation(self, score: Array) -> Array:
         return np.asarray((self.events - score) / self._totals)
@@ -217,6 +228,7 @@ class NegativeBinomial(Poisson):
     name = "negative_binomial"
     extra_parameters = 1
     concave = False
+    row_work = 60
 
     def expand(self, eta: Array, dispersion: Array) -> Expansion:
         mu = self.mean(eta)

@@ -4,7 +4,9 @@ They are the usual ones for data with half of each row's leverage added to its e
 binomial model, to its other outcomes too.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,8 +14,10 @@ from reportgen.stats.basis import Array
 from reportgen.stats.fit import Subset
 from reportgen.stats.glm.families import Binomial
 from reportgen.stats.glm.separation import separated_rows
-from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.glm.working import Working, leverages, model_columns, working
+
+if TYPE_CHECKING:
+    from reportgen.stats.glm.source import GlmSource
 
 MOST_ITERATIONS, MOST_HALVINGS = 300, 60
 SLACK = 1e-6

@@ -29,6 +29,13 @@ LONGEST_STEP = 10.0
 """No coefficient of a standardised column moves by more than this plus the largest coefficient."""
 
 
+class WarmStart(NamedTuple):
+    """A place from which Newton's method can go on. Coefficients go by position."""
+
+    coefficients: Array
+    dispersion: float
+
+
 class Iterate(NamedTuple):
     """Where each model of a batch stands, and its next step."""
 

@@ -1,14 +1,19 @@
 """A generalised linear model's source for a part of the rows, and its predictions for the rest."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.fit import Subset
 from reportgen.stats.glm.firth import finite_fit
-from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.samples import average_unseen_levels
+
+if TYPE_CHECKING:
+    from reportgen.stats.glm.source import GlmSource
 
 PRECISION = 1e-4
 """Firth's estimates need no more digits than this to predict with."""

@@ -1,20 +1,26 @@
 """Fits of any subset of the terms by maximum likelihood."""
 
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.budget import NANOSECOND
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.fit import Fit, Subset, Value, minus, plus
 from reportgen.stats.glm.columns import PADDING, ModelBatch, ModelColumns
 from reportgen.stats.glm.families import Family
-from reportgen.stats.glm.newton import Flags, Iterate, maximise
+from reportgen.stats.glm.neighbours import Neighbours
+from reportgen.stats.glm.newton import Flags, Iterate, WarmStart, maximise
+from reportgen.stats.glm.samples import GlmSample
 from reportgen.stats.glm.working import leave_one_out_deviance
 from reportgen.stats.likelihood import MaximumLikelihood
 from reportgen.stats.observations import Observations
+
+FEW_COLUMNS = 30
+"""Up to this many columns, Newton's method is the quickest way to a model's neighbours."""
 
 LEAST_WEIGHT = 1e-8
 EXACT_MULTIPLE = 100
@@ -31,15 +37,11 @@ class GlmFit(Fit):
     converged: bool
 
 
-class WarmStart(NamedTuple):
-    """A place from which Newton's method can go on. Coefficients go by position."""
-
-    coefficients: Array
-    dispersion: float
-
-
 class GlmSource(MaximumLikelihood):
     """Keeps every fit that it makes, and starts each from a neighbour's where it has one."""
+
+    iterates = True
+    very_many = 100
 
     def __init__(
         self,
@@ -61,6 +63,30 @@ class GlmSource(MaximumLikelihood):
         self.guess = self.cold
         """The full model starts from here."""
         self._known: dict[Subset, tuple[GlmFit, WarmStart]] = {}
+        self._neighbours: Neighbours | None = None
+
+    @property
+    def strata(self) -> Array | None:
+        return self.family.strata
+
+    @property
+    def slope_units(self) -> Array:
+        """Multiplying a sample's standardised slopes by these puts them in the data's units."""
+        return np.asarray(1 / self.design.scale)
+
+    def sample(self, positions: Indices) -> GlmSample:
+        return GlmSample(self, self.take(positions))
+
+    def fit_work(self, subset: Subset) -> float:
+        """The search asks only for fits that it has already made, and those are kept."""
+        return 0.0
+
+    def newton_work(self, width: int, evaluations: Array) -> float:
+        """Estimate the work of a batch of fits, each of which took so many evaluations."""
+        each = self.n * (self.family.row_work + width * (0.6 + width / 40))
+        each += width * width * (6 + width / 20) + 1000
+        calls = (1 + evaluations.max(initial=0)) * (1 if self.family.concave else 3)
+        return float(each * evaluations.sum() + 70_000 * calls) * NANOSECOND
 
     def take(self, rows: Indices) -> "GlmSource":
         """A source for some of the rows."""
@@ -76,10 +102,38 @@ class GlmSource(MaximumLikelihood):
         return self.fits([subset], self.guess if len(subset) == len(self.names) else self.cold)[0]
 
     def additions(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
-        return [*self.fits([plus(subset, term) for term in terms], self.solution(subset))]
+        return self._moves(subset, {term: plus(subset, term) for term in terms})
 
     def removals(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
-        return [*self.fits([minus(subset, term) for term in terms], self.solution(subset))]
+        return self._moves(subset, {term: minus(subset, term) for term in terms})
+
+    def shortlist(self, subset: Subset, terms: Sequence[int], count: int) -> list[int]:
+        """Fit the likeliest terms of one column, and leave out those that a bound puts behind."""
+        single = np.array([term for term in terms if self.widths[term] == 1])
+        if len(single) <= count or not (self.family.concave and (near := self._near(subset))):
+            return list(terms)
+        estimates, floors = near.changes(single.tolist())
+        likeliest = np.argsort(estimates, kind="stable")[:count]
+        if np.isnan(estimates[likeliest]).any():
+            return list(terms)
+        move = self.removals if terms[0] in subset else self.additions
+        deviance = self.fit(subset).deviance
+        bar = max(fit.deviance for fit in move(subset, single[likeliest].tolist())) - deviance
+        losers = single[floors > bar + 1e-6 * abs(bar) + 1e-9 * deviance + self.exact_below]
+        return list(minus(tuple(terms), *losers.tolist()))
+
+    def _moves(self, subset: Subset, moves: dict[int, Subset]) -> list[Fit]:
+        new = [t for t, after in moves.items() if self.widths[t] == 1 and after not in self._known]
+        if new and self.geometry.width(subset) > FEW_COLUMNS and (near := self._near(subset)):
+            for term, found in zip(new, near.fits(new), strict=True):
+                if found:
+                    self._keep(moves[term], self.geometry.width(moves[term]), *found, True)
+        return [*self.fits(list(moves.values()), self.solution(subset))]
+
+    def _near(self, subset: Subset) -> Neighbours | None:
+        if not self._neighbours or self._neighbours.subset != subset:
+            self._neighbours = Neighbours(weakref.proxy(self), subset)
+        return self._neighbours if self._neighbours.usable else None
 
     def r2(self, fit: Fit, deviance: float | None = None) -> float:
         """Give the share of the deviance explained, with both deviances at this model's θ."""
@@ -145,13 +199,18 @@ class GlmSource(MaximumLikelihood):
             again = maximise(self.family, batch.x[failed], cold, np.zeros(len(failed)))
             again.evaluations[:] += found.evaluations[failed]
             found.put(failed, again, again.converged | (again.deviance < found.deviance[failed]))
+        width = start.shape[1]
+        if self.design.collinear:
+            size = (len(self.geometry.r) + width) * width
+            self.spend(len(start) * (60_000 + size * (20 + width / 3)) * NANOSECOND)
+        self.spend(self.newton_work(width, found.evaluations))
         return found
 
     def keep(
         self, subsets: dict[int, Subset], positions: Indices, batch: ModelBatch, found: Iterate
     ) -> None:
         """Record the fits of these models of a batch."""
-        family, converged = self.family, found.converged
+        converged = found.converged
         # The last step costs nothing and doubles the digits, unless the likelihood is flat.
         last = converged & ~found.flat
         coefficients = batch.outward(found.coefficients + last[:, None] * found.step)
@@ -160,9 +219,13 @@ class GlmSource(MaximumLikelihood):
             solution.coefficients[positions[model]] = coefficients[model]
             deviance = float(found.deviance[model] - converged[model] * found.gain[model])
             rank = int(np.count_nonzero(positions[model] > 0))
-            theta = family.theta(solution.dispersion)
-            fit = self.as_fit(subset, rank, deviance, theta, bool(converged[model]))
-            self._known.setdefault(subset, (fit, solution))
+            self._keep(subset, rank, deviance, solution, bool(converged[model]))
+
+    def _keep(
+        self, subset: Subset, rank: int, deviance: float, solution: WarmStart, converged: bool
+    ) -> None:
+        fit = self.as_fit(subset, rank, deviance, self.family.theta(solution.dispersion), converged)
+        self._known.setdefault(subset, (fit, solution))
 
     def as_fit(
         self,
