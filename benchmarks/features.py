@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import numpy as np
 import pandas as pd
@@ -85,7 +85,7 @@ def seconds(feature: Feature, data: Path) -> tuple[float, float]:
         **({"predict": data} if feature.predicts else {}),
     }
     options = [part for key, value in settings.items() for part in (f"--{key}", value)]
-    out = data.with_name("out")
+    out = mkdtemp(dir=data.parent)
     command = measure([REPORTGEN, "report", data, *options, "-f", feature.formats, "-o", out])
     start = time.perf_counter()
     reportgen.analyze(data, **settings).write(out, feature.formats)
