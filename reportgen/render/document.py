@@ -40,7 +40,9 @@ class Document:
 
     @cached_property
     def title(self) -> str:
-        return self.settings.title or self.text("report/title.txt")
+        """The reports of a batch ask one question, so each starts with its job's name."""
+        title, job = self.settings.title or self.text("report/title.txt"), self.placement.job
+        return f"{job}: {title}" if job else title
 
     @cached_property
     def body(self) -> str:
@@ -56,8 +58,7 @@ class Document:
     @cached_property
     def pdf(self) -> Callable[[], bytes]:
         """Taking this begins the PDF, and calling it waits for the end."""
-        job = self.placement.job
-        html = page(self.body, Attachments(), self.settings, "print", self.title, job=job)
+        html = page(self.body, Attachments(), self.settings, "print", self.title)
         plots = {
             late_address(name): partial(_svg, draw) for name, draw in self._plots.drawings().items()
         }

@@ -178,6 +178,7 @@ def test_a_table_is_one_tab_stop_and_sorts_by_keyboard(visit):
 def test_a_link_leads_back_to_the_top_and_from_a_batchs_report_to_its_index(visit):
     page = visit("batch/east/report", viewport=PHONE)
     assert page.title().startswith("east: ")
+    assert page.inner_text("h1") == page.title()
     assert not page.locator(".to-top").is_visible()
     page.evaluate("scrollTo(0, 5000)")
     page.click(".to-top")
