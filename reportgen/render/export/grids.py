@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from reportgen.render.export.formulas import width
 from reportgen.render.export.manuscript import classes
+from reportgen.render.names import length_in_letters
 
 PAGE_LETTERS = {"small": 100, "smaller": 114, "smallest": 135}
 """A line of the page holds this many digits, at each size of type that a table may have."""
@@ -110,9 +111,9 @@ class CellGrid:
 
 
 def _letters(element: Element) -> float:
-    """Estimate a width, in digits. Headings are bold, and East Asian letters twice as wide."""
+    """Estimate a width, in digits. Capitals and signs are wider, and headings are bold."""
     if "math" in classes(element):
         return 2.2 * width((element.text or "")[2:-2])
     own = " ".join("".join([element.text or "", *(child.tail or "" for child in element)]).split())
-    count = sum(2 if ord(c) > 0x2E7F else 1.35 if c.isupper() or c in "−<>×" else 1 for c in own)
+    count = length_in_letters(own) + 0.35 * sum(c.isupper() or c in "−<>×" for c in own)
     return (count + sum(map(_letters, element))) * (1.06 if element.tag == "th" else 1)

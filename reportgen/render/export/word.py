@@ -26,6 +26,9 @@ _GAP = '<w:p><w:pPr><w:pStyle w:val="AfterTable"/></w:pPr></w:p>'
 _TALL = '<w:trHeight w:val="480"/>'
 _RULED = '<w:tcBorders><w:top w:val="single" w:sz="4" w:color="8A8F98"/></w:tcBorders>'
 _KEEP = "<w:keepNext/>"
+_TEXT = "word/document.xml"
+_HELD = re.compile(r"<held-([0-9]+)/>")
+_HELD_RUN = re.compile(f"(?:{_HELD.pattern})+")
 
 
 class WordWriter(Writer):
@@ -34,14 +37,17 @@ class WordWriter(Writer):
     def __init__(self, manuscript: Manuscript) -> None:
         super().__init__(manuscript)
         self.bookmarks = dict(zip(self.labels, count(100_001), strict=False))
+        self._held: list[str] = []
 
     def files(self) -> dict[str, bytes]:
         look, html = self.manuscript.look, self.inside(self.manuscript.root)
         files = self.figures | {"reference.docx": reference_document(look)}
+        html = _HELD_RUN.sub(lambda run: raw("openxml", run[0], "div"), html)
         made = convert(html, "docx", "--reference-doc=reference.docx", files=files)
         with ZipFile(BytesIO(made)) as package:
             parts = {name: package.read(name) for name in package.namelist()}
-        parts["word/document.xml"] = _mended(parts["word/document.xml"].decode()).encode()
+        xml = _HELD.sub(lambda mark: self._held[int(mark[1])], parts[_TEXT].decode())
+        parts[_TEXT] = _mended(xml).encode()
         about = {"title": readable(self.manuscript.title), "author": readable(look.author or "")}
         parts["docProps/core.xml"] = render(
             "export/word/properties.xml", look, None, **about
@@ -80,7 +86,7 @@ class WordWriter(Writer):
         )
         rows = "".join(self._row(grid, line) for line in grid.lines)
         caption = self._caption(grid.table, grid.caption, "Table Caption")
-        return caption + _raw_block(opening) + rows + _raw_block("</w:tbl>" + _GAP)
+        return caption + self._verbatim(opening) + rows + self._verbatim("</w:tbl>" + _GAP)
 
     def figure(self, element: Element, images: str) -> str:
         caption = self._caption(element, element.find("figcaption"), "Image Caption")
@@ -91,10 +97,10 @@ class WordWriter(Writer):
 
     def room(self, centimetres: float) -> str:
         height = f'<w:spacing w:line="{round(567 * centimetres)}" w:lineRule="exact"/>'
-        return _raw_block(f"<w:p><w:pPr>{height}</w:pPr></w:p>")
+        return self._verbatim(f"<w:p><w:pPr>{height}</w:pPr></w:p>")
 
     def page_break(self) -> str:
-        return _raw_block('<w:p><w:r><w:br w:type="page"/></w:r></w:p>')
+        return self._verbatim('<w:p><w:r><w:br w:type="page"/></w:r></w:p>')
 
     def set_apart(self, role: str, html: str) -> str:
         return f'<div data-custom-style="{_STYLES.get(role, role.title())}">{html}</div>'
@@ -110,6 +116,19 @@ class WordWriter(Writer):
         if number:
             return words + _field(rf"REF {name} \h \* MERGEFORMAT", number)
         return _raw(f'<w:hyperlink w:anchor="{name}">') + words + _raw("</w:hyperlink>")
+
+    def _verbatim(self, xml: str) -> str:
+        """Hold back XML that stands between paragraphs, which pandoc would be slow to read."""
+        self._held.append(xml)
+        return f"<held-{len(self._held) - 1}/>"
+
+    def _cell_text(self, style: str, html: str, keeps: bool) -> str:
+        """Only a cell with markup needs pandoc."""
+        if "<" in html:
+            return _styled(style, _raw(_KEEP if keeps else "<w:r/>") + html)
+        look = f'<w:pPr><w:pStyle w:val="{style.replace(" ", "")}"/>{_KEEP * keeps}</w:pPr>'
+        text = re.sub("[ \t\n]+", " ", html)
+        return self._verbatim(f'<w:p>{look}<w:r><w:t xml:space="preserve">{text}</w:t></w:r></w:p>')
 
     def _number(self, element: Element, sequence: str, style: str = "") -> str:
         number = str(self.manuscript.numbers[element])
@@ -127,7 +146,7 @@ class WordWriter(Writer):
         # A paragraph that keeps with the next holds its row to the next row.
         keeps = line is not grid.lines[-1] and (grid.is_short or line.is_heading)
         is_blank = grid.is_form and not line.is_heading
-        html = _raw_block(f"<w:tr><w:trPr><w:cantSplit/>{_TALL * is_blank}{header}</w:trPr>")
+        html = self._verbatim(f"<w:tr><w:trPr><w:cantSplit/>{_TALL * is_blank}{header}</w:trPr>")
         for at, (cell, side) in enumerate(zip(line.cells, grid.alignments, strict=True)):
             content = "\u2003" * (line.is_part and at == 0) + self.cell(cell)
             if line.is_heading or "best" in classes(cell):
@@ -135,14 +154,12 @@ class WordWriter(Writer):
             shade = f'<w:shd w:val="clear" w:color="auto" w:fill="{tint(self.manuscript.look)}"/>'
             is_shaded = line.is_chosen or "picker" in classes(cell)
             width = f'<w:tcW w:w="{round(5000 * grid.shares[at])}" w:type="pct"/>'
-            html += _raw_block(
+            html += self._verbatim(
                 f"<w:tc><w:tcPr>{width}{_RULED * is_blank}{shade * is_shaded}</w:tcPr>"
             )
-            html += _styled(
-                _CELL_STYLES[side] + _SIZES[grid.size], _raw(_KEEP if keeps else "<w:r/>") + content
-            )
-            html += _raw_block("</w:tc>")
-        return html + _raw_block("</w:tr>")
+            html += self._cell_text(_CELL_STYLES[side] + _SIZES[grid.size], content, keeps)
+            html += self._verbatim("</w:tc>")
+        return html + self._verbatim("</w:tr>")
 
 
 def _mended(xml: str) -> str:
@@ -154,10 +171,6 @@ def _mended(xml: str) -> str:
 
 def _raw(xml: str) -> str:
     return raw("openxml", xml)
-
-
-def _raw_block(xml: str) -> str:
-    return raw("openxml", xml, "div")
 
 
 def _styled(style: str, html: str) -> str:
