@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Annotated, Self
 
@@ -178,6 +179,16 @@ class HandoutSettings(LookSettings, RuleSettings):
     problem: tuple[ProblemSettings, ...] = Field(
         min_length=1, max_length=50, description="The problems, in order."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_no_reports_config(cls, values: object) -> object:
+        if isinstance(values, Mapping) and "response" in values and "problem" not in values:
+            raise ValueError(
+                "this is the config of a report. For a handout, put `data` and `response` under "
+                '[givens.main], and add a problem:\n[[problem]]\ntype = "analysis"'
+            )
+        return values
 
     def givens_of(self, problem: ProblemSettings) -> str | None:
         if problem.givens is None and len(self.givens) == 1 and not problem.n:

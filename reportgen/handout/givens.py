@@ -28,7 +28,7 @@ from reportgen.errors import ReportgenError, nearest
 from reportgen.files.fingerprints import file_state
 from reportgen.handout.record import Cells, cells_of
 from reportgen.render.names import Names
-from reportgen.render.numbers import MOST_DIGITS, Figures, Format
+from reportgen.render.numbers import FIXED_RANGE, MOST_DIGITS, Figures, Format
 from reportgen.render.spreadsheet import to_csv
 from reportgen.selection.methods import Selection, select
 from reportgen.selection.printed import PrintedTable
@@ -190,12 +190,20 @@ def _read(reading: _Reading) -> Data:
 
 
 def _as_text(column: "pd.Series[float]") -> list[str]:
-    form = lossless(column.tolist()).text if column.dtype == float else str
+    form = _in_decimals(column.tolist()).text if column.dtype == float else str
     return [form(value) for value in column]
 
 
 def lossless(values: Sequence[float]) -> Format:
-    """The fewest common decimals that print every value as it was given."""
+    """The shortest common format that prints every value as it was given."""
+    if max(map(abs, values)) < FIXED_RANGE[1]:
+        return _in_decimals(values)
+    forms = (Format(digits, powers=True) for digits in range(1, MOST_DIGITS))
+    exact = (form for form in forms if all(float(form.text(value)) == value for value in values))
+    return next(exact, Format(MOST_DIGITS, powers=True))
+
+
+def _in_decimals(values: Sequence[float]) -> Format:
     for decimals in range(9):
         if all(round(value, decimals) == value for value in values):
             return Format(MOST_DIGITS, decimals)

@@ -118,6 +118,7 @@ FIGURES = (
         ),
         (FIGURES + problems("prediction"), '"A" has PRESS = 9, below its SS_Res of 50'),
         (FILE + problems("analysis"), "plots.csv"),
+        ('data = "d.csv"\nresponse = "y"', "the config of a report"),
     ],
     ids=lambda value: value[-30:],
 )
@@ -134,3 +135,10 @@ def test_a_file_is_read_once_for_a_class_and_again_when_it_changes(tmp_path):
     assert first is second
     (tmp_path / "d.csv").write_text(rows + "9,14.5\n")
     assert documents(config, "a", tmp_path).data_files["data.csv"].decode() == rows + "9,14.5\n"
+
+
+def test_large_sums_are_printed_with_the_digits_that_they_have():
+    table = "[givens.g]\nn = 80\nss_res = { none = 6.3336e10, x1 = 9.5e9 }\n"
+    sheet = documents(table + problems("criteria")).body("sheet")
+    assert "6.3336×10<sup>10</sup>" in sheet
+    assert "9.5000×10<sup>9</sup>" in sheet
