@@ -1,6 +1,6 @@
 """The files of one variant."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import astuple
 from pathlib import Path
 from typing import NamedTuple
@@ -113,23 +113,15 @@ def source_digest(settings: HandoutSettings, folder: OutputFolder) -> str:
 def make_papers(
     documents: Documents, formats: Collection[str], source: str, current: str = ""
 ) -> Papers:
-    """`current` is the fingerprint of PDFs that exist already. If it still holds, none is made."""
+    """`current` is the fingerprint of pages that exist already. If it still holds, they stay."""
     student, files = documents.variant.student, dict(documents.data_files)
     worded = {kind: documents.body(kind) for kind in ("sheet", "key")}
     drawn = [plot.svg for plot in documents.attachments.plots.values()]
     fingerprint = digest([source, astuple(student), repr(files), worded, drawn])
-    if "pdf" in formats and fingerprint != current:
-        files[SHEET] = to_pdf(documents.sheet())
-        files[KEY] = to_pdf(documents.key(), tagged=not student.id)
+    if fingerprint != current:
+        files |= _pages(documents, worded, formats)
     if "html" in formats:
         files[PRACTICE] = documents.practice().encode()
-    for kind, body in worded.items():
-        if endings := [ending for ending in EXPORTS if ending in formats]:
-            title = documents.title(kind)
-            manuscript = Manuscript(body, documents.attachments, documents.settings, title, kind)
-            files |= {
-                name: c for ending in endings for name, c in export(manuscript, ending).items()
-            }
     return Papers(
         files,
         documents.answer_rows(),
@@ -137,3 +129,20 @@ def make_papers(
         qti.quiz_files(documents) if "qti" in formats else {},
         fingerprint,
     )
+
+
+def _pages(
+    documents: Documents, worded: Mapping[str, str], formats: Collection[str]
+) -> dict[str, bytes]:
+    """The sheet and the key, as PDFs and in the formats for editing."""
+    files = {}
+    if "pdf" in formats:
+        files[SHEET] = to_pdf(documents.sheet())
+        files[KEY] = to_pdf(documents.key(), tagged=not documents.variant.student.id)
+    endings = [ending for ending in EXPORTS if ending in formats]
+    for kind, body in worded.items() if endings else ():
+        title = documents.title(kind)
+        manuscript = Manuscript(body, documents.attachments, documents.settings, title, kind)
+        for ending in endings:
+            files |= export(manuscript, ending)
+    return files

@@ -39,3 +39,7 @@ def documents(toml, student="", folder=Path()):
 
 def key_text(toml, **options):
     return Page(documents(toml, **options).key()).text
+
+
+def in_this_process(function, jobs, *_, **__):
+    return ((job, function(job)) for job in jobs)

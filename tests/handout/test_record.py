@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from reportgen import ReportgenError, make_handout
 from tests.batch.samples import tree
-from tests.handout.making import EXAMPLES, TABLE
+from tests.handout.making import EXAMPLES, TABLE, in_this_process
 
 CONFIG = f"""
 title = "Homewrok"
@@ -117,10 +117,6 @@ def test_data_come_from_the_record_and_not_from_the_generator(course, monkeypatc
     assert course.data() == data
     assert course.answers().items() < answers.items()
     assert "Homework" in (course.out / "instructor/moodle.xml").read_text()
-
-
-def in_this_process(function, jobs, *_, **__):
-    return ((job, function(job)) for job in jobs)
 
 
 @pytest.mark.parametrize(

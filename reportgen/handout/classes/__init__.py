@@ -28,7 +28,7 @@ from reportgen.handout.classes.folder import (
 )
 from reportgen.handout.classes.work import StudentJob, StudentPapers, make, recorded
 from reportgen.handout.documents import Documents, answers_csv, blank_responses, units_in
-from reportgen.handout.papers import ANSWERS, KEY, MOODLE, QTI, SHEET, SHEETS
+from reportgen.handout.papers import ANSWERS, MOODLE, QTI, SHEET, SHEETS
 from reportgen.handout.quizzes import moodle, qti
 from reportgen.handout.record import RECORD, Cells, ClassRecord, StudentRecord
 from reportgen.handout.record.changes import changed_recipes, changes, recipes_of
@@ -109,8 +109,10 @@ class ClassRun:
         kept = {name: cells for name, cells in files.items() if name not in redrawn}
         before = HandedOut(kept, record.problems if self.earlier.written_by else None)
         key = output_key(student)
-        has_pdfs = {place(student, SHEET), place(student, KEY)} <= {*self.folder.own_files(key)}
-        return StudentJob(student, before, self.folder.fingerprint(key) if has_pdfs else "")
+        needed = {place(student, name) for name in papers.wanted(papers.PAGES, self.formats)}
+        needed |= {name for name in self.folder.listed(key) if "/figures/" in name}
+        is_whole = needed <= {*self.folder.own_files(key)}
+        return StudentJob(student, before, self.folder.fingerprint(key) if is_whole else "")
 
     def _check_change(self, record: StudentRecord) -> bool:
         earlier = self.records.get(record.student.folder)

@@ -23,7 +23,7 @@ class StudentJob:
     student: Student
     before: HandedOut
     current: str
-    """The fingerprint of the student's PDFs, if they are still as we wrote them."""
+    """The fingerprint of the student's pages, if they are still as we wrote them."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """Sheets and keys in Word and LaTeX."""
 
+from zipfile import ZipFile
+
 import docx
 import pytest
 from PIL import Image
 
-from reportgen.handout import make_handout
+from reportgen.handout import make_handout, papers
+from reportgen.render.export import export
 from reportgen.render.export.word_formulas import word_tex
-from tests.handout.making import problems
+from tests.handout.making import in_this_process, problems
 from tests.render.export.opening import compiled, in_libreoffice
 
 EXAM = r"""
@@ -70,3 +73,25 @@ def test_an_exam_keeps_its_cover_its_room_and_its_picture_and_gives_nothing_away
 )
 def test_a_power_belongs_to_all_that_its_brackets_hold(tex, grouped):
     assert word_tex(tex, display=False) == grouped
+
+
+def test_a_rerun_makes_only_the_pages_that_are_missing(tmp_path, monkeypatch):
+    (tmp_path / "h.toml").write_text(EXAM)
+    Image.new("RGB", (60, 60), "blue").save(tmp_path / "square.png")
+    made = []
+    monkeypatch.setattr("reportgen.handout.classes.run", in_this_process)
+    monkeypatch.setattr(
+        papers, "export", lambda paper, kind: made.append(paper.stem) or export(paper, kind)
+    )
+
+    def run(variants):
+        made.clear()
+        make_handout(tmp_path / "h.toml", tmp_path / "out", variants=variants, formats="tex")
+        return len(made)
+
+    assert (run(1), run(2), run(2)) == (2, 2, 0)
+    (figure,) = (tmp_path / "out/students/1/figures").iterdir()
+    with ZipFile(tmp_path / "out/archives/1.zip") as handed:
+        assert {"sheet.tex", f"figures/{figure.name}"} < set(handed.namelist())
+    figure.unlink()
+    assert (run(2), figure.exists()) == (2, True)
