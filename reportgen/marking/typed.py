@@ -14,7 +14,7 @@ from reportgen.handout.record.scheme import ExpectedModel, ExpectedOption
 
 LONGEST_CELL = 1000
 NO_ANSWER = ("", "-", "--", "?", "na", "n/a")
-NO_TERMS = ("none", "no terms", "null", "null model", "empty", "nothing", "intercept only", "∅", "")
+NO_TERMS = ("none", "no terms", "null", "null model", "empty", "nothing", "intercept only", "∅")
 ALL_TERMS = ("all", "all terms", "full", "full model", "the full model")
 
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+")
@@ -89,6 +89,8 @@ def read_terms(text: str, expected: ExpectedModel) -> frozenset[str] | None:
     text = plain(text)
     if formula := _FORMULA.match(text):
         text = formula[1].strip()
+        if (shorthand := text.rstrip(" )")) in (".", "1"):
+            return frozenset(names if shorthand == "." else ())
     for fold in (str, str.lower):
         spellings: dict[str, set[str]] = {}
         for spelling, name in (expected.spellings | names).items():
@@ -112,7 +114,7 @@ def _listed(text: str, spellings: dict[str, str]) -> frozenset[str] | None:
         if not (step := term or _FILLER.match(text, at)):
             return None
         at = step.end()
-    is_empty = re.fullmatch(r"1\)?|\(?intercept\)?|\{ ?\}", text)
+    is_empty = re.fullmatch(r"\(?intercept\)?|[({] ?[)}]", text)
     return frozenset(found) if found or is_empty else None
 
 

@@ -2,7 +2,7 @@
 // It reads cells by the rules of reportgen/marking/typed.py, and judges them as judging.py does.
 
 const NO_ANSWER = ["", "-", "--", "?", "na", "n/a"];
-const NO_TERMS = ["none", "no terms", "null", "null model", "empty", "nothing", "intercept only", "∅", ""];
+const NO_TERMS = ["none", "no terms", "null", "null model", "empty", "nothing", "intercept only", "∅"];
 const ALL_TERMS = ["all", "all terms", "full", "full model", "the full model"];
 const LETTER = "[\\p{L}\\p{N}_]";
 const FILLER = new RegExp(`^(?:[ ,;+&(){}\\[\\]"'\`$]|\\.$|c\\(|(?:and|only|alone|intercept|1)(?!${LETTER}))`, "u");
@@ -57,12 +57,14 @@ function listedTerms(text, spellings) {
     if (step === term) found.add(spellings.get(term[1]));
     rest = rest.slice(step[0].length);
   }
-  return found.size || /^(1\)?|\(?intercept\)?|\{ ?\})$/.test(text) ? [...found] : null;
+  return found.size || /^(\(?intercept\)?|[({] ?[)}])$/.test(text) ? [...found] : null;
 }
 
 function readTerms(typed, expected) {
   const formula = plain(typed).match(/^[^~]*~(.*?)(?:, ?data ?=.*)?$/);
   const text = formula ? formula[1].trim() : plain(typed);
+  const shorthand = formula && text.replace(/[ )]+$/, "");
+  if (shorthand === "." || shorthand === "1") return shorthand === "." ? expected.candidates : [];
   const names = [...Object.entries(expected.spellings), ...expected.candidates.map((name) => [name, name])];
   for (const fold of [String, (words) => words.toLowerCase()]) {
     const folded = names.map(([spelling, name]) => [fold(plain(spelling)), name]);

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen.marking.judging import Marker
-from reportgen.marking.typed import read_number
+from reportgen.marking.typed import read_number, read_terms
 from tests.handout.making import TABLE, documents, problems
 
 OWN = {
@@ -98,6 +98,9 @@ CASES = {
     ("q1_backward", "wrong"): ["none", "y ~ 1", "all", "x2"],
     ("q1_backward", "unreadable"): [
         "x2 or x3",
+        "1",
+        "...",
+        "y ~ . - x1",
         "x2, x4",
         "x23",
         "x2*x3",
@@ -139,6 +142,18 @@ def test_the_practice_page_reads_them_alike(made, browser):
     page.set_content(made.practice())
     script = "all => all.map(([k, text]) => [k, text, judge(CHECKS.answers[k], {[k]: text})])"
     assert page.evaluate(script, FLAT) == [list(case) for case in FLAT]
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [("y ~ .", ["x1", "x2", "x3"]), ("lm(y ~ ., data = d)", ["x1", "x2", "x3"]), ("lm(y ~ 1)", [])],
+)
+def test_a_dot_in_a_formula_is_every_term_and_a_one_is_none(made, browser, text, terms):
+    (expected,) = (a for part in made.parts for a in part.answers if a.key == "q1_backward")
+    assert read_terms(text, expected) == set(terms)
+    page = browser.new_page()
+    page.set_content(made.practice())
+    assert page.evaluate("text => readTerms(text, CHECKS.answers.q1_backward)", text) == terms
 
 
 def test_the_practice_page_checks_offline_with_the_markers_hints(made, browser):
