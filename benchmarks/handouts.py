@@ -1,6 +1,6 @@
 """The homework example for a small and a large class: its papers, and then its marking.
 
-    python benchmarks/handouts.py
+    python benchmarks/handouts.py [STUDENTS ...]
 
 The target is 200 students within 2 minutes on two cores, in memory that stays flat, and their
 marking within seconds. Run this on an idle machine.
@@ -20,7 +20,7 @@ CLASSES = (20, 200)
 
 def main() -> None:
     print("Students  Seconds  Peak MB  Pages of sheet and key  Seconds to mark")
-    for students in CLASSES:
+    for students in map(int, sys.argv[1:] or CLASSES):
         with TemporaryDirectory() as out:
             command = [sys.executable, "-m", "reportgen", "handout", CONFIG, "-o", out]
             cost = measure([*command, "--variants", students, "-j", 2])

@@ -41,9 +41,9 @@ def test_one_worker_and_the_report_command_give_the_same_report(first, tmp_path)
     in_batch = tree(folder / "out/site-2")
     assert sorted(alone) == ["report.html", "report.json"]
     assert alone["report.json"] == in_batch["report.json"]
-    # In a batch, a page also has the job's name in its title, and a link to the index.
+    # In a batch, a page also has the job's name in its heading, and a link to the index.
     own, batched = (files["report.html"].partition(b"<main>")[2] for files in (alone, in_batch))
-    assert own == batched != b""
+    assert own.replace(b"<h1>", b"<h1>site-2: ") == batched != own
 
 
 @pytest.mark.parametrize("width", [1200, 360])
