@@ -26,11 +26,6 @@ class ReadOptions(NamedTuple):
     like: Readings = MappingProxyType({})
     """How to read the columns of these names. Any others are judged by their cells."""
 
-    @property
-    def text(self) -> list[str]:
-        """The columns that stay as written."""
-        return [name for name, reading in self.like.items() if reading.kind == "text"]
-
     def readings_of(self, columns: Collection[str]) -> dict[str, Reading]:
         """By this file's own names, which may differ in case and spacing."""
         if not self.like:

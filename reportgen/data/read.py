@@ -168,8 +168,6 @@ def _typed(cells: Cells, request: ReadOptions) -> Mapping[str, Column]:
         declared = "levels" if name in factors else "numbers" if name in measured else kind
         if name in cells.nested:
             return _nested(name, cells)
-        if kind == "text":
-            return columns.verbatim(column)
         if labelled.has_labels(name, cells) or (like and like.value_labels and kind == "levels"):
             return labelled.read_labelled(name, cells, settings, declared, like)
         if declared == "numbers":

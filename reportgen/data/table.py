@@ -53,8 +53,7 @@ def _merged(notes: list[Note]) -> Note:
 class Reading:
     """How a column was read. The same column of a later file is read in the same way."""
 
-    kind: Literal["numbers", "levels", "text"]
-    """Text stays as it is written, with no marks for missing values and no merged spellings."""
+    kind: Literal["numbers", "levels"]
     decimal: str | None = None
     """The decimal mark, where the file showed one."""
     thousands: bool = False
@@ -81,7 +80,6 @@ class Reading:
 
 
 Readings = Mapping[str, Reading]
-AS_WRITTEN = Reading("text")
 
 
 @dataclass(frozen=True)

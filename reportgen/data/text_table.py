@@ -16,8 +16,8 @@ from reportgen.data.cells import ReadOptions
 from reportgen.data.names import tidy
 from reportgen.data.read import bytes_of
 from reportgen.data.sources import dialect, records
+from reportgen.data.sources.file_rows import HEAD_ROWS, FileRow
 from reportgen.data.sources.formats import FORMATS, explaining_damage, read_cells
-from reportgen.data.sources.layout import HEAD_ROWS, FileRow
 from reportgen.errors import ReportgenError
 
 MOST_ROWS = 50_000

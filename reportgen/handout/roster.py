@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reportgen.data.names import fold, matches
-from reportgen.data.sources.layout import FileRow
+from reportgen.data.sources.file_rows import FileRow
 from reportgen.data.text_table import TextTable, read_text_table
 from reportgen.errors import ReportgenError, nearest
 from reportgen.files.names import unique_names

@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from reportgen.data.names import fold
-from reportgen.data.sources.layout import FileRow
+from reportgen.data.sources.file_rows import FileRow
 from reportgen.data.text_table import TextTable, read_text_table
 from reportgen.errors import ReportgenError, nearest
 from reportgen.handout.record.scheme import Diagnosis, PartScheme

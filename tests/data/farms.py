@@ -8,7 +8,6 @@ import pytest
 from reportgen.config.design import DataSettings
 from reportgen.config.reading import ReadingSettings
 from reportgen.data import make_design, read_table, table_from_frame
-from reportgen.data.table import AS_WRITTEN
 from reportgen.errors import ReportgenError
 
 
@@ -61,10 +60,8 @@ def saved(folder, content, name="farms.csv"):
     return path
 
 
-def read(folder, content, text=(), **settings):
-    return read_table(
-        saved(folder, content), ReadingSettings.of(settings), like=dict.fromkeys(text, AS_WRITTEN)
-    )
+def read(folder, content, **settings):
+    return read_table(saved(folder, content), ReadingSettings.of(settings))
 
 
 def design_of(source, response="yield", **options):

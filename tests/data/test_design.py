@@ -300,11 +300,10 @@ def test_new_rows_need_only_the_columns_of_the_model(tmp_path):
     assert 'no column "cover"' in refusal(design_of(FARMS).encode, new, (2,))
 
 
-@pytest.mark.parametrize("text", [(), ["site"]])
 @pytest.mark.parametrize("cell", ["007", "7.0"])
-def test_one_new_row_matches_a_level_that_looks_like_a_number(tmp_path, cell, text):
+def test_one_new_row_matches_a_level_that_looks_like_a_number(tmp_path, cell):
     design = design_of(FARMS.assign(site=["002", "007", "x"] * 8), terms="site")
-    assert design.encode(read(tmp_path, f"site\n{cell}\n", text), (0,)).x.tolist() == [[1, 0]]
+    assert design.encode(read(tmp_path, f"site\n{cell}\n"), (0,)).x.tolist() == [[1, 0]]
 
 
 def test_an_unseen_level_or_a_typo_in_new_rows_is_named(tmp_path):

@@ -3,7 +3,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from reportgen.data import read_table
@@ -289,34 +288,6 @@ def test_a_long_row_is_found_wherever_it_falls_among_the_chunks(tmp_path, monkey
     monkeypatch.setattr(delimited, "CHUNK_CELLS", 1)
     content = with_line(line, "1,2,3,4,Deep,6,7", csv(farms(700)))
     assert f"line {line}:" in refusal(read, tmp_path, content)
-
-
-ROSTERS = {
-    "one column": ("id\n007\n010\n", {"id": ["007", "010"]}),
-    "one cell": ("ID\n007", {"ID": ["007"]}),
-    "one row": ("id,name\n007,Ada King\n", {"id": ["007"], "name": ["Ada King"]}),
-    "names alone": ("name\nAda King\nNA\nKing, Bo\n", {"name": ["Ada King", "NA", "King, Bo"]}),
-    "names in quotes": ('name\n"King, Ada"\n"Li, Bo"\n', {"name": ["King, Ada", "Li, Bo"]}),
-    "title": (
-        "Class list, spring\n\nname,id\nAda,a1\nBo,1.0\nCy,\n",
-        {"name": ["Ada", "Bo", "Cy"], "id": ["a1", "1.0", np.nan]},
-    ),
-    "semicolons": (
-        "name;id\nKing, Ada;1\nLi, Bo;2\n",
-        {"name": ["King, Ada", "Li, Bo"], "id": ["1", "2"]},
-    ),
-    "a student called Total": (
-        "id,name\n1,A\n2,B\n3,Total\n",
-        {"id": ["1", "2", "3"], "name": ["A", "B", "Total"]},
-    ),
-}
-
-
-@pytest.mark.parametrize("case", ROSTERS)
-def test_text_columns_stay_as_written(tmp_path, case):
-    content, expected = ROSTERS[case]
-    table = read(tmp_path, content, text=["id", "name", "absent"])
-    pd.testing.assert_frame_equal(table.frame.astype(object), pd.DataFrame(expected, dtype=object))
 
 
 def test_one_column_of_decimal_commas_is_not_two_columns(tmp_path):

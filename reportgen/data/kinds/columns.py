@@ -12,7 +12,7 @@ from reportgen.data.cells import Cells
 from reportgen.data.kinds import durations, faults, levels, marks, numbers, sentinels
 from reportgen.data.kinds.roles import holds_codes, is_id_name, is_unit_name
 from reportgen.data.names import tidy
-from reportgen.data.table import AS_WRITTEN, Note, Reading
+from reportgen.data.table import Note, Reading
 
 FEW = 12
 """Up to this many distinct values may be the levels of a factor, though some are numbers."""
@@ -61,12 +61,6 @@ class Distinct(NamedTuple):
 
     def categorical(self) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes, pd.Index(self.values, dtype=object))
-
-
-def verbatim(column: pd.Series) -> Column:
-    distinct = Distinct.of(column)
-    stripped = distinct.renamed([value.strip() for value in distinct.values])
-    return Column(stripped.categorical(), reading=AS_WRITTEN)
 
 
 def as_factor(name: str, column: pd.Series, settings: ReadingSettings) -> Column:

@@ -8,7 +8,7 @@ from statistics import median_high
 
 import numpy as np
 
-from reportgen.data.sources.layout import CellKind, kind
+from reportgen.data.sources.file_rows import CellKind, kind
 
 Splitter = Callable[[str], list[str]]
 

@@ -14,15 +14,8 @@ from reportgen.data.cells import ReadOptions
 from reportgen.data.names import shorten
 from reportgen.data.sources import records
 from reportgen.data.sources.dialect import DelimitedText
-from reportgen.data.sources.layout import (
-    CellKind,
-    FileRow,
-    Layout,
-    find_layout,
-    find_notes,
-    kind,
-    take_head,
-)
+from reportgen.data.sources.file_rows import CellKind, FileRow, kind, take_head
+from reportgen.data.sources.layout import Layout, find_layout, find_notes
 from reportgen.errors import ReportgenError
 
 

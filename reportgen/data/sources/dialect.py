@@ -13,9 +13,8 @@ import numpy as np
 
 from reportgen.data import limits
 from reportgen.data.cells import ReadOptions
-from reportgen.data.names import all_matches
 from reportgen.data.sources.aligned import at_spaces, choose_splitter, is_aligned
-from reportgen.data.sources.layout import HEAD_ROWS, CellKind, kind
+from reportgen.data.sources.file_rows import HEAD_ROWS, CellKind, kind
 from reportgen.data.table import Note
 from reportgen.errors import ReportgenError
 
@@ -45,7 +44,7 @@ def prepare(data: bytes, request: ReadOptions) -> DelimitedText:
     lines = _first_lines(data, request.name)
     declared = re.fullmatch(r'"?sep=([ -~\t])"?[,;\s]*', lines[0], re.I) if lines else None
     separator = request.settings.separator or (
-        declared[1] if declared else _likeliest_separator(lines, request)
+        declared[1] if declared else _likeliest_separator(lines)
     )
     ledger = [Note("encoding", {"encoding": encoding})] if encoding != "UTF-8" else []
     if separator != "," and separator.encode() in data:
@@ -116,13 +115,13 @@ class SeparatorTrial(NamedTuple):
     has_numbers: bool
 
 
-def _likeliest_separator(lines: Sequence[str], request: ReadOptions) -> str:
+def _likeliest_separator(lines: Sequence[str]) -> str:
     """The separator that gives most lines the same number of cells, with a header to match."""
     trials = {mark: trial for mark in SEPARATORS if (trial := _try_separator(mark, lines))}
     if any(trial.has_numbers for trial in trials.values()):
         trials = {mark: trial for mark, trial in trials.items() if trial.has_numbers}
     headed = {mark: trial.agreeing for mark, trial in trials.items() if trial.has_header}
-    if not trials or all_matches(request.text, lines[:1]) or not (headed or _has_marks(lines[0])):
+    if not trials or not (headed or _has_marks(lines[0])):
         return next((mark for mark in ",;\t" if not any(mark in line for line in lines)), "|")
     agreeing = headed or {mark: trial.agreeing for mark, trial in trials.items()}
     return next(mark for mark, count in agreeing.items() if count >= 0.6 * max(agreeing.values()))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.data.sources.dialect import DelimitedText, lines_of, reader
-from reportgen.data.sources.layout import TAIL_ROWS, FileRow
+from reportgen.data.sources.file_rows import TAIL_ROWS, FileRow
 from reportgen.errors import ReportgenError
 
 

@@ -20,16 +20,9 @@ from reportgen.data import limits
 from reportgen.data.cells import Cells, ReadOptions, name_columns, unnamed
 from reportgen.data.names import matches, tidy
 from reportgen.data.sources.extent import check_extent
+from reportgen.data.sources.file_rows import HEAD_ROWS, TAIL_ROWS, FileRow, take_head
 from reportgen.data.sources.frames import as_text, is_timed, plain
-from reportgen.data.sources.layout import (
-    HEAD_ROWS,
-    TAIL_ROWS,
-    FileRow,
-    Layout,
-    find_layout,
-    find_notes,
-    take_head,
-)
+from reportgen.data.sources.layout import Layout, find_layout, find_notes
 from reportgen.data.sources.markup import Range, read_markup
 from reportgen.data.table import Fact, Note
 from reportgen.errors import ReportgenError, nearest

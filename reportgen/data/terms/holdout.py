@@ -5,16 +5,39 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from reportgen.config.design import DataSettings
+from reportgen.data.table import Table
+from reportgen.data.terms.candidates import Candidates
 from reportgen.data.terms.expressions import Array
 from reportgen.data.terms.sample import FEWEST_ROWS
-from reportgen.data.terms.values import Positions
+from reportgen.data.terms.values import Positions, evaluated
 from reportgen.errors import ReportgenError
 from reportgen.stats.dependence import Dependence
 
 Mask = np.typing.NDArray[np.bool_]
 
 
-def latest(dependence: Dependence, share: float) -> Mask:
+def held_out_rows(
+    table: Table,
+    candidates: Candidates,
+    rows: Positions,
+    dependence: Dependence,
+    settings: DataSettings,
+) -> tuple[Mask, str]:
+    """Which of the rows are for testing, and whether they are "latest", "groups" or "rows"."""
+    assert settings.holdout
+    if dependence.serial:
+        return _latest(dependence, settings.holdout), "latest"
+    crossed = {tuple(f.variables[0] for f in t if f.categorical) for t in candidates.terms.values()}
+    numeric = [f for f in (candidates.response, *candidates.factors) if not f.categorical]
+    units = np.arange(len(rows)) if dependence.clusters is None else dependence.clusters
+    noun = "rows" if dependence.groups is None else "groups"
+    factors = (table.frame[list(names)].iloc[rows] for names in crossed if names)
+    measures = (evaluated(table, factor, rows) for factor in numeric)
+    return _at_random(units, settings.holdout, settings.seed, factors, measures, noun), noun
+
+
+def _latest(dependence: Dependence, share: float) -> Mask:
     """The last periods of a series, which hold as near that share of its rows as can be."""
     assert dependence.periods is not None
     rows = len(dependence.periods)
@@ -24,7 +47,7 @@ def latest(dependence: Dependence, share: float) -> Mask:
     return dependence.periods > last_trained
 
 
-def at_random(
+def _at_random(
     units: Positions,
     share: float,
     seed: int,
