@@ -1,4 +1,4 @@
-"""Progress bars for long work. They show only on a terminal, and only after a second."""
+"""Progress bars for long work. They show only on a terminal, and most only after a second."""
 
 import logging
 import sys
@@ -8,10 +8,13 @@ from itertools import count
 from threading import Event, Lock, Thread
 
 log = logging.getLogger("reportgen")
+notices = log.getChild("notices")
+"""These explain a wait, so a worker process shows them at once and not with its result."""
 
 SHARE = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 COUNT = "{desc}: {n}/{total}|{bar}| {elapsed}<{remaining}"
 ELAPSED = "{desc}: {elapsed}"
+CLEAR_LINE = "\r\x1b[K"
 
 TICK = 0.5
 """A bar's clock is redrawn after so many seconds, even within one long step."""
@@ -23,7 +26,7 @@ def _bars_show() -> bool:
 
 @contextmanager
 def progress(
-    description: str, total: float, layout: str = SHARE
+    description: str, total: float, layout: str = SHARE, delay: float = 1.0
 ) -> Iterator[Callable[[float], object]]:
     """Yield a function that advances the bar by the amount that it is given."""
     if not _bars_show():
@@ -35,7 +38,7 @@ def progress(
     with tqdm(
         desc=description,
         total=total,
-        delay=1,
+        delay=delay,
         miniters=0,
         smoothing=0,
         leave=False,
@@ -59,10 +62,21 @@ def progress(
 
 
 @contextmanager
-def stage(description: str) -> Iterator[None]:
-    """Show the name and the running time of work whose length is not known."""
-    with progress(description, 1, ELAPSED):
+def stage(description: str, delay: float = 0.0) -> Iterator[None]:
+    """Show the name and the running time of work whose length is not known.
+
+    A command's main stages show at once, since several short ones make a long silence.
+    """
+    with progress(description, 1, ELAPSED, delay):
         yield
+
+
+def show_notices() -> None:
+    """Write notices straight to standard error, in place of any bar that is on the line."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter(CLEAR_LINE * sys.stderr.isatty() + "%(message)s"))
+    notices.handlers, notices.propagate = [handler], False
+    notices.setLevel(logging.INFO)
 
 
 @contextmanager

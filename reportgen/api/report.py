@@ -111,7 +111,7 @@ def write_report(report: Report, folder: OutputFolder, formats: Iterable[str]) -
     placement = Placement(path_from(folder.path, data) if data else None)
     with stage("Writing the report"):
         contents = report_contents(report, formats, placement)
-    record = contents.get("report.json") or Document(report._record()).json()
+        record = contents.get("report.json") or Document(report._record()).json()
     look = contents_digest({"font": settings.font, "templates": settings.templates}, folder.path)
     written = folder.write("report", contents, digest([record.decode(), look]))
     folder.tell_of_removals()

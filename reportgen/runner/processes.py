@@ -22,7 +22,7 @@ from logging.handlers import BufferingHandler
 from typing import Any, Generic, Self, TypeVar
 
 from reportgen.errors import ReportgenError
-from reportgen.progress import log
+from reportgen.progress import log, notices, show_notices
 
 Result = TypeVar("Result")
 
@@ -106,7 +106,7 @@ class WorkerProcesses:
             1,
             timeout=self._idle_seconds,
             initializer=_prepare_worker,
-            initargs=(os.getpid(),),
+            initargs=(os.getpid(), notices.isEnabledFor(logging.INFO)),
             env=ONE_THREAD,
         )
         self._all.add(process)
@@ -134,7 +134,7 @@ def attempt_in_child(work: Callable[[], Result]) -> Attempt[Result]:
     return _CHILDREN.attempt(work)
 
 
-def _prepare_worker(parent: int) -> None:
+def _prepare_worker(parent: int, with_notices: bool) -> None:
     # Ctrl-C reaches the whole process group, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
@@ -143,6 +143,8 @@ def _prepare_worker(parent: int) -> None:
     # Collecting them on the way out would only keep the parent waiting.
     atexit.register(gc.freeze)
     log.setLevel(logging.WARNING)
+    if with_notices:
+        show_notices()
 
 
 def _exit_with_parent(parent: int) -> None:

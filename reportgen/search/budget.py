@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.budget import NANOSECOND
 from reportgen.search.rows import PressRows
-from reportgen.stats.fit import Source, Subset
+from reportgen.stats.fit import Source
 from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.observations import Observations
 
@@ -39,11 +39,6 @@ class Meter:
         self.spend(source.work - before)
 
 
-def additions_work(obs: Observations, subset: Subset) -> float:
-    """Estimate the work of adding each other term in turn."""
-    return 3 * obs.fit_work(subset) + (len(obs.names) - len(subset)) * 20_000 * NANOSECOND
-
-
 def rows_work(obs: Observations, rows: PressRows) -> float:
     """Estimate the work of making `rows`."""
     return 4 * obs.press_work(obs.full.subset) if len(rows.summary) else 0.0
@@ -51,5 +46,7 @@ def rows_work(obs: Observations, rows: PressRows) -> float:
 
 def branching_work(source: GlmSource, nodes: int, width: int) -> float:
     """Estimate the work of bounding a batch of fitted nodes and of making their children."""
-    on_rows = source.n * (25 + width * (1.2 + width / 20)) * source.family.concave
-    return (500_000 + nodes * (on_rows + width * width * (50 + width / 2) + 5000)) * NANOSECOND
+    on_rows = source.n * (30 + width * (2 + width / 10)) * source.family.concave
+    by_term = len(source.names) ** 2 * 20 + width * len(source.names) * (4 + width / 20)
+    each = on_rows + by_term + width * width * (50 + width / 2) + 10_000
+    return (500_000 + nodes * each) * NANOSECOND

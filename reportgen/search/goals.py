@@ -104,11 +104,12 @@ class SizeGoal(Goal):
 
     def close_lost_ties(self, fixed: Flags, free: Flags, floors: Array) -> None:
         """Perfect fits tie by the million, and the one with the earliest terms wins."""
-        for size, best in self.best.items():
-            if len(best) == self.keep and best[-1].value == 0:
-                wanted = size - fixed.sum(axis=1, keepdims=True)
-                earliest = fixed | (free & (free.cumsum(axis=1) <= wanted))
-                differs = earliest != np.isin(np.arange(free.shape[1]), best[-1].subset)
+        sizes = fixed.sum(axis=1, keepdims=True) + free.cumsum(axis=1)
+        for size in np.flatnonzero((floors < inf).any(axis=0)).tolist():
+            if len(best := self.best.get(size, [])) == self.keep and best[-1].value == 0:
+                earliest = fixed | (free & (sizes <= size))
+                differs = earliest.copy()
+                differs[:, best[-1].subset] ^= True
                 wins = (earliest & differs)[np.arange(len(free)), differs.argmax(axis=1)]
                 floors[~wins, size] = inf
 

@@ -17,13 +17,16 @@ def nested_subsets(obs: Observations, space: Space) -> list[ScoredSubset]:
     model, y = basis(obs.r[:, obs.columns(order)]), obs.r[:, -1]
     e, gains = model.residual(y), model.effects(y) ** 2
     ss = e @ e + np.append(np.cumsum(gains[::-1])[::-1], 0)
-    found, width = [], 0
+    found, width, rank = [], 0, 0
+    exempt = set(space.forced).union(*space.parents)
     for size, term in enumerate(order, 1):
-        width += obs.widths[term]
+        width, earlier = width + obs.widths[term], rank
         subset, rank = tuple(sorted(order[:size])), int(np.searchsorted(model.kept, width))
+        if rank == earlier and term not in exempt:  # It is redundant in all that follow too.
+            break
         if size < len(space.forced) or rank + obs.intercept > space.max_p:
             continue
-        if rank == width or is_allowed(obs, space, subset):
+        if rank == width or obs.replaceable.isdisjoint(subset) or is_allowed(obs, space, subset):
             value = float(ss[rank]) if ss[rank] > obs.exact_below else 0.0
             found.append(ScoredSubset(value, rank, subset))
     return found

@@ -203,7 +203,7 @@ class _Walk:
 
 def forward(source: Source, space: Space, rule: Rule) -> Path | Undefined:
     walk = _Walk(source, space, rule, source.fit(space.forced))
-    with stage("Forward selection"):
+    with stage("Forward selection", delay=1):
         while walk.add():
             pass
     return walk.path()
@@ -222,7 +222,7 @@ def backward(source: Source, space: Space, rule: Rule) -> Path | Undefined:
 def stepwise(source: Source, space: Space, rule: Rule) -> Path | Undefined:
     """Try a removal before each entry. No model is visited twice, so it cannot cycle."""
     walk = _Walk(source, space, rule, source.fit(space.forced))
-    with stage("Stepwise selection"):
+    with stage("Stepwise selection", delay=1):
         while walk.remove() or walk.add():
             pass
     return walk.path()

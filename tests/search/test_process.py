@@ -64,7 +64,26 @@ def test_processes_that_start_together_compile_once(tmp_path):
     jobs = [subprocess.Popen([sys.executable, script], **pipes) for _ in range(3)]
     printed, said = zip(*(job.communicate() for job in jobs), strict=True)
     assert sorted(printed) == ["8 0\n", "8 0\n", "8 1\n"]
-    assert any("Compiling" in notice for notice in said)
+    assert "".join(said).count("Compiling") == 1
+
+
+@pytest.mark.parametrize(("level", "notices"), [("INFO", 1), ("WARNING", 0)])
+def test_workers_announce_their_one_compilation_unless_quiet(tmp_path, level, notices):
+    (tmp_path / "job.py").write_text(
+        "from reportgen.search.kernel import jit\n"
+        "@jit.entry\n"
+        "def double(x): return 2 * x\n"
+        "def misses(x): return double(x) and len(double.stats.cache_misses)\n"
+    )
+    code = (
+        f"import job, logging; logging.getLogger('reportgen').setLevel('{level}')\n"
+        "from reportgen.runner import run\n"
+        "print(max(found for _, found in run(job.misses, [1, 2], 'Jobs', 2, workers=2)))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, cwd=tmp_path
+    )
+    assert (done.stdout, done.stderr.count("Compiling")) == ("1\n", notices)
 
 
 def test_code_from_the_build_serves_a_copy_that_is_installed_elsewhere(tmp_path, monkeypatch):

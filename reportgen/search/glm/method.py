@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.search.budget import Meter, additions_work
+from reportgen.budget import NANOSECOND
+from reportgen.search.budget import Meter
 from reportgen.search.glm.branching import strength
 from reportgen.search.glm.nodes import TermLayout
 from reportgen.search.glm.tree import GlmTree
 from reportgen.search.goals import Goal, SizeGoal, is_allowed
 from reportgen.search.proofs import prove_sizes, prove_winner
 from reportgen.search.winners import CriterionGoal, PressGoal
+from reportgen.stats.basis import MANY_COLUMNS
 from reportgen.stats.fit import Fit, Subset, minus, plus
 from reportgen.stats.glm.newton import WarmStart, cross_products
 from reportgen.stats.glm.source import GlmSource
@@ -35,12 +37,18 @@ class GlmSearch:
                     self._try_neighbours(goal, goal.best[size][0].subset, part)
 
         goal.update_from_fits(known, meter)
-        for subset, _, start in self._backward_path:
-            if len(subset) in goal.bins and (meter.left > 0 or len(subset) not in goal.best):
-                self._try(goal, [subset], start, meter)
+        with meter.counting(self.source):
+            path = self._backward_path
+        # Each size gets a model whatever the budget, unless that takes a fit of very many columns.
+        part = meter.part(0.5)
+        for subset, _, start in reversed(path):
+            needed = len(subset) not in goal.best and len(subset) <= MANY_COLUMNS
+            if len(subset) in goal.bins and (part.left > 0 or needed):
+                self._try(goal, [subset], start, part)
         for size in goal.bins:
-            if size not in goal.best and size - 1 in goal.best:
-                self._try_neighbours(goal, goal.best[size - 1][0].subset, meter)
+            missing = size not in goal.best and size - 1 in goal.best
+            if missing and (part.left > 0 or size <= MANY_COLUMNS):
+                self._try_neighbours(goal, goal.best[size - 1][0].subset, part)
         tree = GlmTree(TermLayout(self.source, self.space, by_size=True))
         prove_sizes(tree, goal, meter, polish)
         np.minimum(goal.floors, tree.doubts, out=goal.floors)
@@ -59,7 +67,9 @@ class GlmSearch:
         if source.full.deviance == 0:  # The expansion says little about a perfect fit.
             self._step_forward(goal, meter)
         cutoffs = goal.cutoffs()
-        if path := [step for step in self._backward_path if len(step[0]) <= self.space.max_size]:
+        with meter.counting(source):
+            path = [step for step in self._backward_path if len(step[0]) <= self.space.max_size]
+        if path:
             most = source.full.p - source.intercept
             ranks = [min(source.geometry.width(subset), most) for subset, _, _ in path]
             subset, _, start = path[int(np.argmax(cutoffs[ranks] - [step[1] for step in path]))]
@@ -90,6 +100,7 @@ class GlmSearch:
         weights = source.family.information(eta, source.fit(subset).theta)
         information = cross_products(design.values[None], weights[None])[0]
         h = np.linalg.inv(information + RIDGE * information.max() * np.eye(len(information)))
+        source.spend(len(h) ** 2 * (source.n / 40 + len(h) + 200) * NANOSECOND)
         least = 0.5 / information.max()
         starts = source.geometry.starts + 1
         path = [(subset, deviance, WarmStart(coefficients, dispersion))]
@@ -110,11 +121,15 @@ class GlmSearch:
         """Judge each addition, removal and swap by least squares, and fit the likeliest ones."""
         source, space = self.source, self.space
         working = source.working_problem(subset)
-        moves = [*working.removals(subset, space.removable(subset))] if subset else []
-        for start in [subset, *(smaller.subset for smaller in moves)]:
-            moves += working.additions(start, space.addable(start))
-            meter.spend(additions_work(working, start))
         meter.spend(working.press_work(source.full.subset))
+        moves = [*working.removals(subset, space.removable(subset))] if subset else []
+        for start in [subset, *(fit.subset for fit in sorted(moves, key=lambda fit: fit.ss_res))]:
+            with meter.counting(working):
+                terms = working.shortlist(start, space.addable(start), MOVES)
+                moves += working.additions(start, terms)
+            meter.spend(2 * working.fit_work(start) + len(terms) * 30_000 * NANOSECOND)
+            if meter.left <= 0:
+                break
         cutoffs, by_size = goal.cutoffs(), isinstance(goal, SizeGoal)
 
         def shortfall(move: Fit) -> tuple[float, float]:

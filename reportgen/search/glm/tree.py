@@ -12,6 +12,8 @@ from reportgen.search.goals import Goal, ScoredSubset, is_allowed
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.glm.newton import Flags, Iterate, tolerance
 
+MANY_EVALUATIONS = 20.0
+
 ROUGH_FIT = 0.2
 """A fit that is only to give bounds may stop when it has less than this deviance to lose."""
 
@@ -44,7 +46,7 @@ class GlmTree:
         With a `discount`, seek only subsets that come under that share of the goal's cutoffs.
         """
         while queue and meter.left > 0:
-            nodes, cutoffs = self._pop(queue), goal.cutoffs() * discount
+            nodes, cutoffs = self._pop(queue, meter), goal.cutoffs() * discount
             goal.close_lost_ties(nodes.fixed, nodes.free, nodes.floors)
             if not (live := narrow(nodes.floors, cutoffs)).any():
                 continue
@@ -59,9 +61,12 @@ class GlmTree:
                 queue += [made] if len(made.free) else []
         return queue
 
-    def _pop(self, queue: list[Nodes]) -> Nodes:
+    def _pop(self, queue: list[Nodes], meter: Meter) -> Nodes:
+        """Take a batch, but no more nodes than the meter is likely to pay for."""
         width = 1 + int((queue[-1].fixed[-1] | queue[-1].free[-1]) @ self.layout.widths)
-        wanted, groups = self.source.design.batch_size(width), []
+        two, one = (self.source.newton_work(width, np.full(n, MANY_EVALUATIONS)) for n in (2, 1))
+        wanted = int(min(self.source.design.batch_size(width), 1 + meter.left / (two - one)))
+        groups = []
         while queue and wanted > 0:
             nodes = queue.pop()
             if len(nodes.free) > wanted:

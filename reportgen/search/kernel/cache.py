@@ -18,7 +18,7 @@ import llvmlite
 import numba
 from numba.core import caching, compiler, serialize
 
-from reportgen.progress import log, stage
+from reportgen.progress import notices, stage
 
 INSTALLED = Path(__file__).with_name("compiled")
 SUFFIX = ".code"
@@ -77,14 +77,15 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             if self.read(signature) is None:
                 from filelock import FileLock
 
-                _announce()
                 stack.enter_context(stage("Compiling the search"))
                 for folder in self.folders[1:]:
                     with suppress(OSError, NotImplementedError):
                         stack.enter_context(FileLock(folder / f"{self.name}.lock"))
+                if self.read(signature) is None:
+                    _announce()
             yield
 
 
 @cache
 def _announce() -> None:
-    log.info("Compiling the search for this machine. Later runs will not wait for this.")
+    notices.info("Compiling the search for this machine. Later runs will not wait for this.")

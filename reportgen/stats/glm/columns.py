@@ -59,6 +59,10 @@ class ModelColumns:
         kept = columns[self.geometry.basis(subset).kept] if self.collinear else columns
         return np.append(0, kept + 1)
 
+    def estimated(self, subset: Subset) -> Indices:
+        """The positions that have a coefficient: the independent ones, less an absent intercept."""
+        return self.independent(subset)[0 if self.geometry.intercept else 1 :]
+
     def batch_size(self, width: int) -> int:
         """So many models of this width are fitted together."""
         return max(1, BATCH_CELLS // (width * max(self.geometry.n, 2 * width)))

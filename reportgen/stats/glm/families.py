@@ -39,7 +39,7 @@ class Family(ABC):
     """How many parameters are estimated besides the coefficients."""
     concave: ClassVar[bool] = True
     """Whether ln L is concave in all that is estimated."""
-    row_work: ClassVar[float] = 12
+    row_work: ClassVar[float] = 22
     """An expansion takes about this many nanoseconds for each row."""
 
     def __init__(
@@ -228,7 +228,7 @@ class NegativeBinomial(Poisson):
     name = "negative_binomial"
     extra_parameters = 1
     concave = False
-    row_work = 60
+    row_work = 90
 
     def expand(self, eta: Array, dispersion: Array) -> Expansion:
         mu = self.mean(eta)

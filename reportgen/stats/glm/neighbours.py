@@ -53,7 +53,7 @@ class Moves(NamedTuple):
 class Neighbours:
     def __init__(self, source: "GlmSource", subset: Subset) -> None:
         self.source, self.subset, self.start = source, subset, source.solution(subset)
-        self.positions = source.design.independent(subset)[0 if source.intercept else 1 :]
+        self.positions = source.design.estimated(subset)
         self.x, self.eta = source.design.values[self.positions], source.linear_predictor(subset)
         at = source.family.expand(self.eta[None], np.array([self.start.dispersion]))
         self.score, self.weights = at.score[0], at.curvature[0]

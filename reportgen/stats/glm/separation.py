@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.stats.basis import Array, Indices
+from reportgen.stats.basis import Array, Indices, cholesky
 from reportgen.stats.fit import Subset, minus
 from reportgen.stats.glm.newton import tolerance
 from reportgen.stats.standardise import triangular
@@ -28,6 +28,8 @@ SUSPECT_MULTIPLE = 1e6
 
 NEGLIGIBLE = 1e-8
 """On orthonormal columns, a direction that moves rows by less than this does not move them."""
+
+MANY_CELLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ def separated_rows(source: GlmSource, subset: Subset) -> Indices:
     suspect = (family.extremes != 0) & ((residuals < small) | (not fit.converged))
     if not suspect.any():
         return np.flatnonzero(suspect)
+    if quick_factor(source.design.values[source.design.estimated(subset)].T[~suspect]) is not None:
+        return np.empty(0, dtype=np.intp)
     q = orthonormal_columns(source, subset)[0]
     directions = row_and_null_space(q[~suspect])[1]
     moves = family.extremes[suspect, None] * (q[suspect] @ directions)
@@ -70,9 +74,14 @@ def separated_rows(source: GlmSource, subset: Subset) -> Indices:
     return np.asarray(rows[_most_rows_moved(moves)])
 
 
+def quick_factor(columns: Array) -> Array | None:
+    """Give a large matrix's R by its inner products, if its columns are clearly independent."""
+    return cholesky(columns.T @ columns) if columns.size > MANY_CELLS else None
+
+
 def orthonormal_columns(source: GlmSource, subset: Subset) -> tuple[Array, Array]:
     """A basis for the model's columns, and for each of its vectors the coefficients by position."""
-    positions = source.design.independent(subset)[0 if source.intercept else 1 :]
+    positions = source.design.estimated(subset)
     q, triangle = np.linalg.qr(source.design.values[positions].T)
     coefficients = np.zeros((len(positions), len(source.design.values)))
     coefficients[:, positions] = np.linalg.inv(triangle).T

@@ -84,7 +84,7 @@ class GlmSource(MaximumLikelihood):
     def newton_work(self, width: int, evaluations: Array) -> float:
         """Estimate the work of a batch of fits, each of which took so many evaluations."""
         each = self.n * (self.family.row_work + width * (0.6 + width / 40))
-        each += width * width * (6 + width / 20) + 1000
+        each += width * width * (9 + width / 20) + 2000
         calls = (1 + evaluations.max(initial=0)) * (1 if self.family.concave else 3)
         return float(each * evaluations.sum() + 70_000 * calls) * NANOSECOND
 

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.stats.basis import Array
 from reportgen.stats.fit import Subset, Undefined, Value
 from reportgen.stats.glm.families import Binomial, Family, Poisson
-from reportgen.stats.glm.separation import separated_rows
+from reportgen.stats.glm.separation import quick_factor, separated_rows
 from reportgen.stats.observations import LEVERAGE_TOLERANCE
 
 if TYPE_CHECKING:
@@ -40,12 +40,14 @@ def working(family: Family, eta: Array, theta: float) -> Working:
 
 def model_columns(source: "GlmSource", subset: Subset) -> tuple[Array, np.ndarray]:
     """Give the model's independent columns, standardised, with their positions."""
-    positions = source.design.independent(subset)[0 if source.intercept else 1 :]
+    positions = source.design.estimated(subset)
     return source.design.values[positions].T, positions
 
 
 def leverages(columns: Array, weights: Array) -> Array:
-    q = np.linalg.qr(np.sqrt(weights)[:, None] * columns).Q
+    weighted = np.sqrt(weights)[:, None] * columns
+    r = quick_factor(weighted)
+    q = np.linalg.qr(weighted).Q if r is None else weighted @ np.linalg.inv(r)
     return np.asarray(np.einsum("ij,ij->i", q, q))
 
 
