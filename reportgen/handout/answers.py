@@ -4,18 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import floor, inf
 
+from reportgen.files.fingerprints import digest
 from reportgen.render.numbers import Format, magnitude
 from reportgen.search.results import Winner
 from reportgen.selection.methods import Selection
 from reportgen.selection.stepping import Path, Step
 from reportgen.stats.criteria import CRITERIA
-from reportgen.stats.fit import Fit, NestedTest, Source, Undefined, Value
+from reportgen.stats.fit import Fit, NestedTest, Source, Undefined, Value, minus, plus
 from reportgen.stats.ties import tied
 
 ROUNDING = 5e-4
 """The greatest relative error of a number that is rounded to four significant digits."""
 USUAL_TOLERANCE = 0.005
-MOST_OPTIONS = 5
+OPEN_TERMS = 3
+"""A quiz's options for a model differ in so many terms."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,23 @@ def numeric(key: str, value: float, rivals: Iterable[float] = (), slack: float =
     return Numeric(key, value, tolerance, safe=tolerance >= slack)
 
 
-def model_choice(key: str, right: Fit, others: Iterable[Fit]) -> Choice:
-    """The options go by size and column, so that their order gives nothing away."""
-    fits = list({fit.subset: fit for fit in (right, *others)}.values())[:MOST_OPTIONS]
-    options = [fit.terms for fit in sorted(fits, key=lambda fit: (fit.size, fit.subset))]
-    return Choice(key, tuple(options), options.index(right.terms))
+def model_choice(key: str, right: Fit, source: Source, picks: Iterable[Fit] = ()) -> Choice:
+    """The options are all the ways to take or leave a few terms, so that none stands out.
+
+    A list of the best models would not do, since the winner is what they all have in common. The
+    terms on which the methods' `picks` differ come first, and then others at random.
+    """
+    disputed = {term for fit in picks for term in {*fit.subset} ^ {*right.subset}}
+    terms = sorted(
+        range(len(source.names)),
+        key=lambda term: (term not in disputed, digest([term, f"{source.null.ss_res:.4g}"])),
+    )
+    subsets = [minus(right.subset, *terms[:OPEN_TERMS])]
+    for term in terms[:OPEN_TERMS]:
+        subsets += [plus(subset, term) for subset in subsets]
+    subsets.sort(key=lambda subset: (len(subset), subset))
+    options = tuple(tuple(source.names[term] for term in subset) for subset in subsets)
+    return Choice(key, options, subsets.index(right.subset))
 
 
 def least_of(key: str, options: Sequence[tuple[str, ...] | str], values: Sequence[float]) -> Choice:

@@ -167,3 +167,16 @@ def test_a_variant_is_one_canvas_quiz_with_its_own_data_and_answers(tmp_path):
             else:
                 label = item.find(f".//{{*}}response_label[@ident='{right[0].text}']")
                 assert label.findtext(".//{*}mattext") == row[5]
+
+
+@pytest.mark.parametrize("lesson", ["agreement", "aic_bic", "stand_in"])
+def test_the_right_model_cannot_be_told_from_the_list_of_options(lesson):
+    """A term is in all the options, in none or in half. The right one has no set place."""
+    givens = f'[givens.g]\nlesson = "{lesson}"\npredictors = ["a", "b", "c", "d", "e"]\n'
+    places = []
+    for student in range(24):
+        (problem,) = documents(givens + problems("selection"), str(student)).variant.problems
+        choice = problem.solution.answers["criteria"][2]
+        places.append(choice.correct)
+        assert {sum(term in option for option in choice.options) for term in "abcde"} <= {0, 4, 8}
+    assert max(map(places.count, places)) <= 16

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from reportgen.config.handout import COURSE_CRITERIA
-from reportgen.handout.answers import ROUNDING, defined, model_choice, numeric
+from reportgen.handout.answers import ROUNDING, defined, numeric
 from reportgen.handout.givens import Data
 from reportgen.handout.problems.base import ProblemType, Request, Solution, press_of
 from reportgen.handout.problems.selection import (
     model_key,
     only,
     path_answers,
+    pick_answer,
     procedures_in,
     winner_answers,
 )
@@ -57,9 +58,8 @@ def solve(study: Study) -> Solution:
         "model": [numeric("r2_pred", r2_pred, others, ROUNDING * (1 - r2_pred))],
         "diagnostics": [numeric("cooks", distance, next_distance)],
     }
-    bests = [*selection.picks.values(), *(size.fits[0] for size in selection.search.subsets.sizes)]
     if model_key(study.choose) not in ("cp_model", "bic_model", *study.procedures):
-        answers["model"].insert(0, model_choice(model_key(study.choose), chosen, bests))
+        answers["model"].insert(0, pick_answer(study.choose, selection))
     leaders = {size.fits[0].subset for size in selection.search.subsets.sizes}
     leaders |= {selection.picks[key].subset for key in study.criteria}
     working = {

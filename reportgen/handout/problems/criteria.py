@@ -21,7 +21,7 @@ def solve(table: PrintedTable) -> Solution:
     }
     answers: dict[str, list[Answer]] = {
         "negative_cp": [criterion_answer("cp", lowest.fit, fits, table)],
-        "adjusted": [model_choice("adjusted", ranked[0].fit, (each.fit for each in ranked))],
+        "adjusted": [model_choice("adjusted", ranked[0].fit, table)],
     }
     return Solution(working, answers, [lowest.fit, ranked[0].fit])
 

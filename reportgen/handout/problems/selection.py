@@ -69,10 +69,9 @@ def only(selection: Selection, methods: Collection[str]) -> Selection:
 
 def path_answers(selection: Selection) -> dict[str, list[Answer]]:
     answers: dict[str, list[Answer]] = {}
-    others = [*selection.picks.values(), *(size.fits[0] for size in selection.search.subsets.sizes)]
     for key, path in selection.paths.items():
         assert isinstance(path, Path)
-        answers[key] = [model_choice(key, path.fit, others)]
+        answers[key] = [pick_answer(key, selection)]
         if key == "forward" and not selection.rule.criterion:
             first, *rest = (candidate.test for candidate in path.steps[0].candidates)
             answers[key].insert(0, f_answer("first_f", first, rest))
@@ -84,12 +83,17 @@ def model_key(method: str) -> str:
     return method if method in PROCEDURES else f"{method}_model"
 
 
+def pick_answer(method: str, selection: Selection) -> Answer:
+    picks = selection.picks
+    return model_choice(model_key(method), picks[method], selection.source, picks.values())
+
+
 def winner_answers(selection: Selection, keys: Collection[str]) -> list[Answer]:
     answers: list[Answer] = []
     for key in keys:
         winner = selection.search.winners[key]
         assert isinstance(winner, Winner)
-        answers.append(model_choice(model_key(key), winner.fit, winner.rivals))
+        answers.append(pick_answer(key, selection))
         answers.append(criterion_answer(key, winner.fit, winner.rivals, selection.source))
     return answers
 
