@@ -18,6 +18,9 @@ from pydantic import (
 from reportgen.config.messages import describe
 from reportgen.errors import ReportgenError, nearest
 
+OTHER_NAMES = {"y": "response", "target": "response", "x": "terms", "formula": "terms"}
+"""What the command line and other programs call our settings."""
+
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
@@ -59,7 +62,8 @@ class Section(BaseModel):
     def _known_keys(cls, values: object) -> object:
         for key in values if isinstance(values, Mapping) else ():
             if key not in cls.model_fields:
-                raise ValueError(f'"{key}" is not a setting. {nearest(str(key), cls.model_fields)}')
+                offer = nearest(OTHER_NAMES.get(key, str(key)), cls.model_fields)
+                raise ValueError(f'"{key}" is not a setting. {offer}')
         return values
 
     @classmethod

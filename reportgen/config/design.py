@@ -10,15 +10,12 @@ from reportgen.config.reading import ReadingSettings
 FAMILY_NAMES = ("normal", "binomial", "poisson", "negative_binomial")
 
 
-def _as_written(value: object) -> object:
-    """TOML has numbers and truth values of its own."""
-    return (
-        f"{value:g}"
-        if type(value) is float
-        else str(value).lower()
-        if isinstance(value, int)
-        else value
-    )
+def _as_level(value: object) -> object:
+    return str(value).lower().removesuffix(".0") if isinstance(value, int | float) else value
+
+
+Level = Annotated[str, BeforeValidator(_as_level)]
+"""A level of a factor, which may be written as a number, or as true or false."""
 
 
 def _column_or_false(value: object) -> object:
@@ -31,14 +28,6 @@ ColumnOrNone = Annotated[str | Literal[False] | None, BeforeValidator(_column_or
 """The name of a column; false where there is none; or None, to have it looked for."""
 
 
-def _as_level(value: object) -> object:
-    return str(value) if isinstance(value, int | float) else value
-
-
-Level = Annotated[str, BeforeValidator(_as_level)]
-"""A level of a factor, which may be written as a number, or as true or false."""
-
-
 class DataSettings(ReadingSettings):
     """How a table becomes a response and candidate terms."""
 
@@ -49,7 +38,7 @@ class DataSettings(ReadingSettings):
         description='"normal", "binomial", "poisson" or "negative_binomial". By default binomial '
         "for a response of two words, of 0 and 1, or of 1 and 2, and otherwise normal.",
     )
-    event: Annotated[str | None, BeforeValidator(_as_written)] = Field(
+    event: Level | None = Field(
         None,
         description="The value of a yes/no response that is modelled. By default 1, true or yes, "
         "or else the second in sorted order.",

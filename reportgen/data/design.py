@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -140,6 +141,8 @@ class Design:
     """How each column of the data was read, and so how test rows and new rows are."""
     private_ledger: tuple[Note, ...] = ()
     """Notes that quote the file. They are for the terminal, and not for what gets passed on."""
+    excluded: frozenset[str] = frozenset()
+    """The columns of which no output may show a value."""
     possible_codes: tuple[str, ...] = ()
     """The columns that are fitted as slopes, but may be codes for groups."""
     family: str = "normal"
@@ -154,6 +157,20 @@ class Design:
     @property
     def response(self) -> str:
         return self.response_factor.name
+
+    @property
+    def plain_slopes(self) -> dict[str, int]:
+        """Each numeric column that no function or power takes, with its place in the matrix."""
+        factors = (factor for term in self.terms for factor in term.factors)
+        transformed = {name for f in factors for name in f.variables if f.name != name}
+        starts = accumulate((len(term.columns) for term in self.terms), initial=0)
+        return {
+            term.name: start
+            for term, start in zip(self.terms, starts, strict=False)
+            if not term.categorical
+            and term.variables == (term.name,)
+            and term.name not in transformed
+        }
 
     def labelled(self, labels: Mapping[str, str]) -> dict[str, str]:
         """What pages call the response, the terms and their coefficients, besides `labels`."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ from reportgen.data.terms.group_codes import judge_codes
 from reportgen.data.terms.response import family_of
 from reportgen.data.terms.values import as_measured
 
+LONG = 100_000
+
 
 def make_design(table: Table, settings: DataSettings) -> Design:
     dummies = [name for reading in table.readings.values() for name in reading.dummies]
@@ -30,6 +33,7 @@ def make_design(table: Table, settings: DataSettings) -> Design:
         table = replace(table, roles=table.roles | {label: "name"})
     design = _in_its_family(table, settings)
     refuse_numeric_baselines(table, design, settings)
+    _share_memory(design, table)
     naming = privacy.naming_column(table, hidden)
     used = {variable.name for variable in design.variables}
     return replace(
@@ -41,6 +45,7 @@ def make_design(table: Table, settings: DataSettings) -> Design:
         encode=_NamingEncoder(design.encode, label, naming, hidden),
         structure=design.structure.without_names(hidden),
         readings=table.readings,
+        excluded=frozenset(hidden - used),
     )
 
 
@@ -61,6 +66,16 @@ def _in_its_family(table: Table, settings: DataSettings) -> Design:
         ledger=(*design.ledger, *notes),
         encode=partial(_encode_recoded, design.encode, recode),
     )
+
+
+def _share_memory(design: Design, table: Table) -> None:
+    """Where the matrix repeats a long column of the table, the table lets go of its own copy."""
+    x, frames = design.rows.x, (table.frame, design.probe.table.frame)
+    if len(x) < LONG:
+        return
+    for (name, position), frame in product(design.plain_slopes.items(), frames):
+        if frame[name].dtype == np.float64 and np.array_equal(frame[name], x[:, position]):
+            frame[name] = pd.Series(x[:, position], copy=False)
 
 
 def _encode_recoded(

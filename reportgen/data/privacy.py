@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +73,14 @@ def _entries(
     absent = column.isna().to_numpy()
     entries[absent] = [f"row {number}" for number in numbers[absent]]
     return entries
+
+
+def public_settings(settings: DataSettings, excluded: Collection[str]) -> dict[str, Any]:
+    """Every setting, except a baseline that quotes a level of an excluded column."""
+    shown = {
+        name: level for name, level in settings.baseline.items() if not matches(name, excluded)
+    }
+    return settings.model_dump() | {"baseline": shown}
 
 
 def public_notes(

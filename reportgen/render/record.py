@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis import Analysis, Forecast
+from reportgen.data.privacy import public_settings
 from reportgen.meaning import Meaning
 from reportgen.render import outline
 from reportgen.search.results import Winner
@@ -39,7 +40,7 @@ def record(analysis: Analysis) -> Json:
         {
             "schema": SCHEMA,
             "version": VERSION,
-            "settings": analysis.settings.model_dump(),
+            "settings": public_settings(analysis.settings, analysis.design.excluded),
             "data": _data(analysis),
             "paths": {name: _path(path) for name, path in selection.paths.items()},
             "subsets": {

@@ -4,6 +4,7 @@ import sys
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
@@ -311,3 +312,24 @@ def test_an_unseen_level_or_a_typo_in_new_rows_is_named(tmp_path):
     message = refusal(encode, read(tmp_path, "tillage\nDeep\nLigth\n"), (3,))
     assert 'row 2: column tillage has the level "Ligth"' in message
     assert '"5o.2"' in refusal(encode, read(tmp_path, "rain,cover\n5o.2,4\n"), (0,))
+
+
+def test_a_long_column_is_held_once_and_keeps_its_values():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100_000, 3)), columns=list("aby"))
+    frame.loc[::2, "b"] = np.nan
+    design = design_of(frame, "y", incomplete="keep")
+    assert np.shares_memory(design.probe.numbers("a"), design.rows.x)
+    pd.testing.assert_frame_equal(design.probe.table.frame, frame)
+
+
+def test_no_class_of_three_common_ones_is_called_stray():
+    assert "Three or more classes are not modelled" in refusal(design_of, FARMS, "tillage")
+
+
+def test_the_name_that_the_command_line_has_for_the_response_is_corrected():
+    assert 'Did you mean "response"?' in refusal(design_of, FARMS, y="yield")
+
+
+def test_years_are_no_possible_codes():
+    design = design_of(FARMS.assign(year=[2007, 2008, 2009, 2008] * 6, k=[1, 2, 3, 2, 1, 3] * 4))
+    assert design.possible_codes == ("k",)

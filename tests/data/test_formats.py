@@ -207,3 +207,14 @@ def test_columns_on_two_levels_get_both_names():
 def test_an_empty_frame_or_a_repeated_name_is_refused():
     assert "no rows" in refusal(table_from_frame, FARMS[:0])
     assert '"rain"' in refusal(table_from_frame, FARMS.rename(columns={"cover": "rain"}))
+
+
+@pytest.mark.parametrize("zone", [None, "UTC"])
+@pytest.mark.parametrize("last", ["2024-03-01 08:05:09", "2024-03-01 08:05:09.250000"])
+def test_a_frames_dates_are_written_as_they_are_typed(last, zone):
+    typed = ["1969-12-31", None, last]
+    stamps = pd.to_datetime(pd.Series(typed), format="ISO8601").dt.tz_localize(zone)
+    read = table_from_frame(pd.DataFrame({"at": stamps, "y": [1, 4, 2]})).frame["at"]
+    expected = ["1969-12-31 00:00:00+00:00", f"{last}+00:00"] if zone else ["1969-12-31", last]
+    assert read.dropna().tolist() == expected
+    assert read.isna().tolist() == [False, True, False]

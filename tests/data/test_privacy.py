@@ -70,6 +70,11 @@ def test_an_excluded_column_orders_the_rows_all_the_same_and_shows_no_date(setti
         assert name == "report.json" or "admitted" not in text
 
 
+def test_settings_quote_no_level_of_an_excluded_column():
+    frame = OUTLYING.assign(patient=PEOPLE[:2] * 12)
+    assert not naming(outputs(frame, exclude="patient", baseline={"Patient": PEOPLE[1]}))
+
+
 def test_a_column_cannot_be_both_excluded_and_shown():
     assert "appears nowhere" in refusal(design_of, NAMED, exclude="patient", row_labels="patient")
 

@@ -1,12 +1,17 @@
 import io
 import sys
+from csv import reader
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from reportgen.data import read_table
 from reportgen.data.sources import delimited
+from reportgen.data.sources.dialect import DelimitedText
+from reportgen.data.sources.records import scan
 from tests.data.farms import (
     FARMS,
     assert_is_farms,
@@ -303,3 +308,25 @@ def test_a_missing_file_gets_the_nearest_name(tmp_path):
     saved(tmp_path, CLEAN)
     assert 'Did you mean "farms.csv"?' in refusal(read_table, tmp_path / "frams.csv")
     assert "Cannot read" in refusal(read_table, tmp_path)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(
+            ["1,2", '"a,b",2', '"a ""b""",', '"a\nb",2', "1", "1,2,3", "", " , ", "# c"]
+        ),
+        min_size=1,
+        max_size=4,
+    ),
+    st.sampled_from(["\n", "\r\n"]),
+    st.booleans(),
+)
+def test_rows_have_the_widths_that_the_csv_module_gives(lines, ending, ends_last_line):
+    text = ending.join([*lines, "8,9"]) + ending * ends_last_line
+    rows = list(reader(io.StringIO(text, newline="")))
+    found = scan(DelimitedText(text.encode(), ",", False, ()), 1, 2, "a.csv")
+    assert found.widths.tolist() == [
+        len(row) if "".join(row).strip() not in ("", "# c") else 0 for row in rows
+    ]
+    assert found.tail[-1] == (text.rstrip().count("\n") + 1, ["8", "9"])

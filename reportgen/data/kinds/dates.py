@@ -20,6 +20,7 @@ _NUMBERED_MONTH = re.compile(r"([12]\d{3})[ -]?m(\d\d?)|(\d\d?)/([12]\d{3})", re
 _DATE = re.compile(
     rf"(?:{_DAY})([ t]{_TIME})?|{_TIME}|{_QUARTER.pattern}|{_NUMBERED_MONTH.pattern}", re.I
 )
+_NO_FULL_DATE = re.compile(rf"{_TIME}|{_MONTH}[ -]\d\d", re.I)
 _SHORT_MONTHS = ("%b-%y", "%b %y")
 
 
@@ -74,7 +75,7 @@ def _as_month(text: str) -> str:
 def _readings(texts: pd.Series) -> list[pd.Series]:
     if _as_month(texts[0]) != texts[0]:
         texts = texts.map(_as_month)
-    if any(re.fullmatch(rf"{_TIME}|{_MONTH}[ -]\d\d", text, re.I) for text in texts):
+    if any(map(_NO_FULL_DATE.fullmatch, texts.tolist())):
         return []
     if figures := re.fullmatch(r"\d\d?([-/.])\d\d?\1(\d+)( [\d:]+)?", texts[0]):
         year = "%Y" if len(figures[2]) == 4 else "%y"

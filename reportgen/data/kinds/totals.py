@@ -14,10 +14,11 @@ from reportgen.errors import ReportgenError
 Array = NDArray[np.float64]
 Positions = NDArray[np.intp]
 
-_TOTAL = (
-    r"(?:grand |sub ?-?)?(?:totals?|totale|totaal|totalt|sum|summe|suma|somme|gesamt|insgesamt"
-    r"|итого|всего|合计|总计|合計)"
+_WORDS = (
+    *("total", "totals", "totale", "totaal", "totalt", "sum", "summe", "suma", "somme"),
+    *("gesamt", "insgesamt", "итого", "всего", "合计", "总计", "合計"),
 )
+_TOTAL = rf"(?:grand |sub ?-?)?(?:{'|'.join(_WORDS)})"
 _MENTIONS_TOTAL = re.compile(rf"\b{_TOTAL}\b|^(?:all|overall)$", re.I)
 _IS_TOTAL = re.compile(rf"\W*(?:{_TOTAL}|mean|average)\W*", re.I)
 _STATISTICS: dict[str, Callable[[Array], float | np.floating]] = {
@@ -41,7 +42,7 @@ def find_totals(cells: Cells, columns: Mapping[str, Column]) -> NDArray[np.bool_
     with np.errstate(all="ignore"):
         labelled = found.copy()
         for values in texts.values():
-            labelled |= _where(values, _MENTIONS_TOTAL.search)
+            labelled |= _mentions_total(values)
         footer = _footer(texts, labelled)
         data = ~labelled
         data[list(footer)] = False
@@ -56,8 +57,13 @@ def find_totals(cells: Cells, columns: Mapping[str, Column]) -> NDArray[np.bool_
     return found
 
 
-def _where(values: pd.Categorical, test: Callable[[str], object]) -> NDArray[np.bool_]:
-    hits = [len(value) < 40 and bool(test(value)) for value in values.categories.tolist()]
+def _mentions_total(values: pd.Categorical) -> NDArray[np.bool_]:
+    labels = values.categories.tolist()
+    # Most columns have no such word at all, and may have a million labels.
+    text = "\n".join(labels).lower()
+    if not any(word in text for word in (*_WORDS, "all")):
+        return np.zeros(len(values), dtype=bool)
+    hits = [len(label) < 40 and bool(_MENTIONS_TOTAL.search(label)) for label in labels]
     return np.array([*hits, False]).take(values.codes)
 
 

@@ -3,12 +3,14 @@
 import datetime
 import hashlib
 import json
+from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Real
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_scalar
+from numpy.typing import NDArray
+from pandas.api.types import infer_dtype, is_scalar
 
 from reportgen.data import limits
 from reportgen.data.cells import Cells, name_columns, unused
@@ -65,8 +67,8 @@ def plain(column: pd.Series) -> pd.Series:
         # Categories of which only some are numbers are judged like any other mixture.
         if len(set(map(_is_number, column.cat.categories))) > 1:
             return plain(column.astype(object))
-        texts = pd.array([*map(as_text, column.cat.categories), None], dtype="str")
-        return pd.Series(texts.take(column.cat.codes.to_numpy())).astype("category")
+        texts = map(as_text, column.cat.categories)
+        return _by_code(texts, column.cat.codes.to_numpy()).astype("category")
     if is_timed(column):
         return pd.Series(pd.to_timedelta(column).dt.total_seconds(), dtype=np.float64)
     if column.dtype.kind in "iuf":
@@ -100,10 +102,23 @@ def checksum(cells: Cells) -> str:
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.StringDtype):
+    if infer_dtype(column) == "string":
         return column.astype("str")
-    texts = column.astype(object).map(as_text, na_action="ignore")
-    return texts.where(column.notna()).astype("str")
+    if column.dtype == object:
+        return column.map(as_text, na_action="ignore").where(column.notna()).astype("str")
+    codes, distinct = pd.factorize(column)
+    naive = isinstance(distinct, pd.DatetimeIndex) and distinct.tz is None
+    if naive and (distinct == (seconds := distinct.to_numpy("datetime64[s]"))).all():
+        stamps = np.datetime_as_string(seconds).tolist()
+        return _by_code(
+            [text.removesuffix("T00:00:00").replace("T", " ") for text in stamps], codes
+        )
+    return _by_code(map(as_text, distinct), codes)
+
+
+def _by_code(texts: Iterable[str], codes: NDArray[np.integer]) -> pd.Series:
+    """A code of -1 is a missing value."""
+    return pd.Series(pd.array([*texts, None], dtype="str").take(codes))
 
 
 def _is_number(cell: object) -> bool:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from array import array
 from collections import deque
 from collections.abc import Collection, Iterator
@@ -14,6 +15,9 @@ from numpy.typing import NDArray
 from reportgen.data.sources.dialect import DelimitedText, lines_of, reader
 from reportgen.data.sources.file_rows import TAIL_ROWS, FileRow
 from reportgen.errors import ReportgenError
+
+_BLOCK = 1 << 22
+_QUOTED = re.compile(rb'"[^"\n]*"')
 
 
 class Records(NamedTuple):
@@ -49,23 +53,29 @@ def scan(text: DelimitedText, first: int, width: int, name: str) -> Records:
 
 def _scan_regular(text: DelimitedText, first: int, width: int, name: str) -> Records | None:
     """The quick way, for a file in which each line is one full row."""
-    separator = text.separator.encode()
-    blank = separator + b' \t\r\n"'
-    last: deque[bytes] = deque(maxlen=TAIL_ROWS)
-    count = 0
-    for line in islice(io.BytesIO(text.data), first - 1, None):
-        if line.count(separator) != width - 1 or line.lstrip(blank)[:1] in (b"", b"#"):
+    data, separator = text.data, text.separator.encode()
+    start = offset_of(data, first)
+    blank = rb'(?!\Z)[%s \t\r"]*+(?:[\n#]|\Z)' % re.escape(separator)
+    if re.compile(blank).match(data, start) or re.compile(b"\n" + blank).search(data, start):
+        return None
+    # What is left of each line without its cells must be the separators of one row.
+    cells = bytes(set(range(256)).difference(separator, b'"\n'))
+    stream, count = io.BytesIO(data), 0
+    stream.seek(start)
+    while block := stream.read(_BLOCK) + stream.readline():
+        marks = block.translate(None, cells).replace(b'""', b"") + b"\n" * (block[-1:] != b"\n")
+        marks = _QUOTED.sub(b"", marks)
+        if marks != (separator * (width - 1) + b"\n") * (len(marks) // width):
             return None
-        if b'"' in line and line.count(b'"') % 2:
-            return None
-        last.append(line)
-        count += 1
-    start = first + count - len(last)
-    tail = _split(b"".join(last), text.separator, 1, name)
+        count += len(marks) // width
+    last = len(data)
+    for _ in range(kept := min(count, TAIL_ROWS)):
+        last = data.rfind(b"\n", 0, last - 1) + 1
+    tail = _split(data[last:], text.separator, 1, name)
     return Records(
         np.arange(first, first + count),
         np.full(count, width),
-        [_row(start + place - 1, cells) for place, cells in tail],
+        [_row(first + count - kept + place - 1, cells) for place, cells in tail],
     )
 
 

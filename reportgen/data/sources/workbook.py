@@ -48,10 +48,7 @@ def read_workbook(data: bytes, request: ReadOptions) -> Cells:
     if last < layout.first:
         raise ReportgenError(f"{source} has a header but no rows of data.")
     body = slice(layout.first - 1, last)
-    given = [
-        pd.Series([cell if _has_value(cell) else None for cell in cells], dtype=object)
-        for cells in zip(*grid[body], strict=True)
-    ]
+    given = list(map(_column, zip(*grid[body], strict=True)))
     named = name_columns(
         layout.names, list(map(plain, given)), f"{source}, row {layout.header.place}"
     )
@@ -61,6 +58,13 @@ def read_workbook(data: bytes, request: ReadOptions) -> Cells:
     cells = Cells(named.columns, source, "row", places, ledger, named.row_names)
     cells = cells.noting("hidden_rows", np.isin(places, markup.hidden) & filled[body])
     return cells.noting("blank_rows", ~filled[body]).without(~filled[body])
+
+
+def _column(cells: Sequence[object]) -> pd.Series:
+    """Blank cells and errors are missing."""
+    if set(map(type, cells)) <= {float, int}:
+        return pd.Series(np.array(cells, dtype=np.float64), copy=False)
+    return pd.Series([cell if _has_value(cell) else None for cell in cells], dtype=object)
 
 
 def _cell_notes(layout: Layout, body: Grid, given: list[pd.Series]) -> Iterator[Note]:

@@ -24,14 +24,15 @@ def find_copies(table: Table) -> Indices | None:
     """
     ids = [n for n, role in table.roles.items() if role != "date" and table.frame[n].is_unique]
     frame = table.frame.drop(columns=ids)
-    if frame.shape[1] < 2 or any(_is_unique(frame[name]) for name in frame.columns[:3]):
+    if frame.shape[1] < 2:
         return None
     whole = np.zeros(len(frame), dtype=np.uint64)
     for position in range(frame.shape[1]):
         whole += _hashes(frame, position)
+        # A few columns usually tell all the rows apart.
+        if position in (2, 9, frame.shape[1] - 1) and np.diff(np.sort(whole)).all():
+            return None
     distinct, first, codes, counts = np.unique(whole, True, True, True)
-    if counts.max() == 1:
-        return None
     if len(counts) >= FEWEST_MULTIPLES and np.gcd.reduce(counts) > 1:
         return codes
     expected, chances = _coincidences(frame.iloc[first], distinct)
@@ -41,10 +42,6 @@ def find_copies(table: Table) -> Indices | None:
     # A row that is made of common values, such as zeros, may recur on its own.
     copied = (counts > 1) & (chances * len(counts) < 0.5)
     return np.where(copied[codes], first[codes], np.arange(len(frame))) if copied.any() else None
-
-
-def _is_unique(column: pd.Series) -> bool:
-    return column.iloc[:100].is_unique and column.is_unique
 
 
 def _hashes(frame: pd.DataFrame, position: int) -> Hashes:

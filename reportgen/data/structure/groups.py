@@ -54,6 +54,7 @@ FEW_ROWS_EACH = 4
 """Text with many levels of so few rows each names things, and is of little use as a factor."""
 TRAIT_SHARE = 0.05
 SAMPLED_ROWS, MOST_OTHERS = 2000, 20
+ENOUGH_ROWS, ROWS_PER_LEVEL = 20_000, 20
 
 
 def codes_of(column: pd.Series) -> Indices:
@@ -126,7 +127,8 @@ def _names_units(
     if len(sizes) >= (MANY_CODES if coded else MANY_LEVELS):
         if sizes.mean() <= FEW_ROWS_EACH or (coded and len(sizes) > limits.LEVELS.most):
             return True
-        if coded and _KINDS.isdisjoint(parts) and _has_traits(table, frame, name):
+        some = frame.iloc[_sample(len(column), len(sizes))]
+        if coded and _KINDS.isdisjoint(parts) and _has_traits(table, some, name):
             return True
     # A few large countries among some that occur once are better read as a factor.
     unit = noun in _INDIVIDUALS or (noun in _UNITS and (sizes > 1).sum() >= FEWEST_GROUPS)
@@ -135,7 +137,8 @@ def _names_units(
 
 def _numbers_are_ids(noun: str, column: pd.Series, response: Array, frame: pd.DataFrame) -> bool:
     sizes = _sizes(column)
-    balanced, in_runs = sizes.min() == sizes.max(), _in_runs(column)
+    balanced = sizes.min() == sizes.max()
+    in_runs = np.count_nonzero(np.diff(column.to_numpy())) == len(sizes) - 1
     if len(sizes) < FEWEST_GROUPS:
         followed = noun in _CREATURES and balanced and in_runs
         return bool(noun in _INDIVIDUALS or followed) and len(sizes) > 2
@@ -146,12 +149,19 @@ def _numbers_are_ids(noun: str, column: pd.Series, response: Array, frame: pd.Da
     laid_out = (filed and column.is_monotonic_increasing) or (consecutive and (balanced or in_runs))
     if not (noun in _UNITS or laid_out or (consecutive and len(sizes) >= MANY_UNITS)):
         return False
-    means = _compare_means(column, response, frame)
+    some = _sample(len(column), len(sizes))
+    means = _compare_means(column.iloc[some], response[some], frame.iloc[some])
     if means.smooth:  # "school" may hold years of schooling, and "household" its size.
         return False
     if noun in _UNITS:
         return bool(means.differ or consecutive)
     return means.differ if laid_out else means.fixed
+
+
+def _sample(rows: int, levels: int) -> Indices:
+    """Enough rows for each level. They are drawn, since every tenth row might be the same level."""
+    wanted = min(rows, max(ENOUGH_ROWS, ROWS_PER_LEVEL * levels))
+    return np.sort(np.random.default_rng(0).choice(rows, wanted, replace=False))
 
 
 def _sizes(column: pd.Series) -> Indices:
@@ -185,10 +195,6 @@ def _keys(column: pd.Series, times: Array | None) -> bool:
     codes, periods = codes_of(column), numbered(times)
     grid = (codes.max() + 1) * (periods.max() + 1)
     return bool(grid <= 2 * len(codes) and pd.Index(codes * len(codes) + periods).is_unique)
-
-
-def _in_runs(column: pd.Series) -> bool:
-    return bool(np.count_nonzero(np.diff(column.to_numpy())) == column.nunique() - 1)
 
 
 class MeansByCode(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
@@ -34,7 +34,7 @@ class Candidates:
     size: str | None = None
     """The column of trials or exposure."""
 
-    @property
+    @cached_property
     def factors(self) -> list[Factor]:
         return list(dict.fromkeys(factor for factors in self.terms.values() for factor in factors))
 

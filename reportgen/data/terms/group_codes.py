@@ -47,7 +47,7 @@ def judge_codes(table: Table, design: Design, measured: Collection[str]) -> Code
     """`measured` are the columns that the user has declared to be measurements."""
     slopes = {
         name: position
-        for name, position in _plain_slopes(design)
+        for name, position in design.plain_slopes.items()
         if name not in measured
         and name not in table.roles
         and _looks_coded(name, design.rows.x[:, position])
@@ -63,28 +63,14 @@ def judge_codes(table: Table, design: Design, measured: Collection[str]) -> Code
         partial = residuals + coefficients[position] * (values - values.mean())
         profile = profile_of(values, partial, _clusters(table, rows, values), len(slopes))
         if not profile.turns:
-            possible.append(name)
+            # A year or a dose that does not count up from 0 or 1 is no code for anything.
+            if values.min() <= 1 or not _is_named(name, _SCALE_WORDS):
+                possible.append(name)
         elif _is_scale(name, np.unique(values), profile):
             curved.append(name)
         else:
             groups.append(name)
     return CodeVerdicts(tuple(groups), tuple(curved), tuple(possible))
-
-
-def _plain_slopes(design: Design) -> Iterator[tuple[str, int]]:
-    """Each numeric column that no function or power takes, with its place in the matrix."""
-    transformed = {
-        name
-        for term in design.terms
-        for factor in term.factors
-        for name in factor.variables
-        if factor.name != name
-    }
-    position = 0
-    for term in design.terms:
-        if not term.categorical and term.variables == (term.name,) and term.name not in transformed:
-            yield term.name, position
-        position += len(term.columns)
 
 
 def _looks_coded(name: str, column: Array) -> bool:

@@ -18,12 +18,13 @@ def summaries(
     trials: bool,
 ) -> tuple[Variable, ...]:
     counts = {factor.variables[0]: each.counts for factor, each in levels.items()}
+    predictors = {name for factor in candidates.factors for name in factor.variables}
 
     def summary(name: str) -> Variable:
         role: VariableRole = "predictor"
         if name == candidates.size:
             role = "trials" if trials else "exposure"
-        elif not any(name in factor.variables for factor in candidates.factors):
+        elif name not in predictors:
             role = "response" if name in candidates.response.variables else "weights"
         if name in counts:
             return Variable(name, role, counts[name])
