@@ -72,7 +72,7 @@ class Settings(LookSettings, RuleSettings, DataSettings):
         None, ge=1, le=1000, description="How many subsets of each size are listed."
     )
     budget: float = Field(
-        DEFAULT_BUDGET, gt=0, description="The work that the search over subsets may spend."
+        DEFAULT_BUDGET, gt=0, description="The work that the search, and stepping, may each spend."
     )
     confidence: float = Field(0.95, gt=0, lt=1, description="The level of every interval.")
     resample: bool = Field(

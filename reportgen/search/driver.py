@@ -58,7 +58,10 @@ def search(
     No result is worse than an allowed one of `starts`. Criteria that the source lacks are left out.
     """
     criteria = [key for key in criteria if key in obs.criteria]
-    with _method(obs, space) as method, progress("Searching subsets", budget) as advance:
+    with (
+        _method(obs, space, with_press="press" in criteria) as method,
+        progress("Searching subsets", budget) as advance,
+    ):
         meter, given = Meter(budget, advance), _known(obs, space, starts)
         known, table = list(given), SizeGoal(obs, space, keep)
         goals: dict[str, tuple[CriterionGoal, Meter]] = {}
@@ -115,14 +118,16 @@ def best_by_size(
 
 
 @contextmanager
-def _method(obs: Searchable, space: Space, threads: int | None = None) -> Iterator[SearchMethod]:
+def _method(
+    obs: Searchable, space: Space, threads: int | None = None, with_press: bool = False
+) -> Iterator[SearchMethod]:
     if isinstance(obs, GlmSource):
         from reportgen.search.glm.method import GlmSearch
 
         yield GlmSearch(obs, space)
         return
     if suits(obs, space):
-        yield OneByOne(obs, space)
+        yield OneByOne(obs, space, with_press)
         return
     if len(obs.names) - len(space.forced) <= MOST_TERMS:
         yield Exhaustive(obs, space)

@@ -23,7 +23,8 @@ def suits(obs: Observations, space: Space) -> bool:
 
 
 class OneByOne:
-    def __init__(self, obs: Observations, space: Space) -> None:
+    def __init__(self, obs: Observations, space: Space, with_press: bool) -> None:
+        """PRESS costs the least if it is worked out while a subset's decomposition is at hand."""
         free = minus(obs.full.subset, *space.forced)
         choices = (chosen for size in range(len(free) + 1) for chosen in combinations(free, size))
         self.obs, self.fits = obs, list[Fit]()
@@ -31,6 +32,8 @@ class OneByOne:
             for subset in (plus(space.forced, *chosen) for chosen in choices):
                 if is_allowed(obs, space, subset):
                     self.fits.append(obs.fit(subset))
+                    if with_press:
+                        obs.press(subset)
                 advance(1)
 
     def by_size(self, goal: SizeGoal, known: Sequence[Fit], meter: Meter) -> None:

@@ -91,5 +91,6 @@ def _span(source: Observations, subset: Subset) -> Array:
 def _cosine(a: Array, b: Array) -> float:
     """Give the signed r of two single columns, or else the greatest canonical correlation."""
     cosines = a.T @ b
-    greatest = cosines.sum() if cosines.size <= 1 else np.linalg.norm(cosines, ord=2)
-    return max(-1.0, min(1.0, float(greatest)))
+    if cosines.size <= 1:
+        return float(np.clip(cosines.sum(), -1, 1))
+    return float(np.clip(np.linalg.eigvalsh(cosines.T @ cosines)[-1], 0, 1) ** 0.5)

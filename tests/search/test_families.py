@@ -186,6 +186,14 @@ def test_no_subset_is_below_its_nodes_bound_even_with_heavy_tails(seed, monkeypa
         assert np.all((base + ~holds @ charged <= deviances * (1 + 1e-11) + 1e-9)[inside])
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_rounding_loses_no_tie_among_perfect_fits(seed):
+    x, _ = logistic(seed, 60, 14, 3)
+    subsets = best_by_size(*plain(x, x[:, 13] > 0), 1, Meter(5000), None)
+    assert [fit.subset for fit in subsets.by_size[1:3]] == [(13,), (0, 13)]
+    assert subsets.by_size[3].subset == (0, 1, 13)
+
+
 def test_among_perfect_fits_the_earliest_terms_win_and_the_proof_is_short():
     x, _ = logistic(0, 60, 25, 3)
     subsets = best_by_size(*plain(x, x[:, 20] > 0), 1, Meter(5000), None)

@@ -19,6 +19,9 @@ from reportgen.stats.glm.newton import Flags, Iterate, inverted
 
 PRICES = (1e-6, 1e6)
 
+ROUNDING = 1e-12
+"""Prices cancel only to this share, and a perfect fit's cutoff of zero has no room for error."""
+
 SEPARATING_WEIGHT = 4.0
 """The square of a standardised coefficient has this weight beside its Wald statistic."""
 
@@ -52,7 +55,7 @@ def children(layout: TermLayout, fitted: FittedNodes, cutoffs: Array) -> Nodes:
 
     surplus = charged - price[:, None] * layout.weights * nodes.free
     keeping = np.maximum(-surplus, 0)
-    line += (base - keeping.sum(axis=1))[:, None]
+    line += (base - keeping.sum(axis=1) - ROUNDING * price * len(layout.bins))[:, None]
     by_column = strength(newton.b, newton.h.diagonal(0, 1, 2))
     places = _places(layout, (by_column[:, None] @ members)[:, 0] / layout.weights)
     before = (places[:, None] < places[..., None]) & nodes.free[:, None]

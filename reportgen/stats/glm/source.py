@@ -22,6 +22,8 @@ from reportgen.stats.observations import Observations
 FEW_COLUMNS = 30
 """Up to this many columns, Newton's method is the quickest way to a model's neighbours."""
 
+HUGE_SLOPE, MODEST_SLOPE = 10.0, 3.0
+
 LEAST_WEIGHT = 1e-8
 EXACT_MULTIPLE = 100
 """A deviance of less than this many times its rounding error is zero."""
@@ -192,7 +194,8 @@ class GlmSource(MaximumLikelihood):
         suffices: Callable[[Iterate], Flags] | None = None,
     ) -> Iterate:
         """Run Newton's method from `start`, and where that fails, from no terms at all."""
-        found = maximise(self.family, batch.x, batch.inward(start), dispersion, suffices)
+        start = self._drawn_in(batch.x, batch.inward(start), dispersion)
+        found = maximise(self.family, batch.x, start, dispersion, suffices)
         if len(failed := (~found.settled).nonzero()[0]):
             cold = np.zeros((len(failed), start.shape[1]))
             cold[:, 0] = self.cold.coefficients[0]
@@ -205,6 +208,18 @@ class GlmSource(MaximumLikelihood):
             self.spend(len(start) * (60_000 + size * (20 + width / 3)) * NANOSECOND)
         self.spend(self.newton_work(width, found.evaluations))
         return found
+
+    def _drawn_in(self, x: Array, start: Array, dispersion: Array) -> Array:
+        """Shrink each start that separation has made huge, if it no longer fits the rows well.
+
+        So far out the likelihood is all but straight, and Newton's steps lead nowhere.
+        """
+        largest = np.abs(start[:, 1:]).max(axis=1, initial=0)
+        if len(far := np.flatnonzero(largest > HUGE_SLOPE)):
+            eta = (start[far, None] @ x[far])[:, 0] + self.family.offset
+            far = far[self.family.expand(eta, dispersion[far]).deviance > self.null.deviance]
+            start[far] *= MODEST_SLOPE / largest[far, None]
+        return start
 
     def keep(
         self, subsets: dict[int, Subset], positions: Indices, batch: ModelBatch, found: Iterate
