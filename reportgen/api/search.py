@@ -15,13 +15,13 @@ from reportgen.progress import progress
 from reportgen.search.budget import Meter
 from reportgen.search.driver import best_by_size, winner
 from reportgen.search.results import Subsets, Winner
-from reportgen.search.sources import Searchable
 from reportgen.stats.blas import one_blas_thread
 from reportgen.stats.criteria import CRITERIA, LIKELIHOOD_CRITERIA
 from reportgen.stats.fit import Subset, Undefined, plus
 from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.limits import check_forced, space_for
 from reportgen.stats.observations import Observations
+from reportgen.stats.sources import DataSource
 from reportgen.stats.space import Space
 
 Hierarchy = Mapping[Hashable, Iterable[Hashable] | str]
@@ -117,7 +117,7 @@ def _check_options(budget: float, threads: int | None, given: SearchOptions) -> 
         _check_count("max_size", given["max_size"], 0)
 
 
-def _problem(x: ArrayLike, y: ArrayLike, given: SearchOptions) -> tuple[Searchable, Space]:
+def _problem(x: ArrayLike, y: ArrayLike, given: SearchOptions) -> tuple[DataSource, Space]:
     intercept = bool(given.get("intercept", True))
     terms = term_matrix(x, intercept)
     terms = terms.grouped(groups) if (groups := given.get("groups")) else terms
@@ -134,10 +134,10 @@ def _problem(x: ArrayLike, y: ArrayLike, given: SearchOptions) -> tuple[Searchab
 
 def _source(
     x: ArrayLike, y: ArrayLike, terms: TermMatrix, intercept: bool, given: SearchOptions
-) -> Searchable:
+) -> DataSource:
     name, weights, rows = given.get("family", "normal"), given.get("weights"), len(terms.x)
     w = None if weights is None else positive(weights, "weights", x, rows)
-    source: Searchable
+    source: DataSource
     if name == "normal":
         response = vector(y, "y", x, rows)
         source = Observations.of(terms.x, response, terms.names, terms.widths, w, intercept)

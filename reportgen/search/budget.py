@@ -48,5 +48,10 @@ def branching_work(source: GlmSource, nodes: int, width: int) -> float:
     """Estimate the work of bounding a batch of fitted nodes and of making their children."""
     on_rows = source.n * (30 + width * (2 + width / 10)) * source.family.concave
     by_term = len(source.names) ** 2 * 20 + width * len(source.names) * (4 + width / 20)
-    each = on_rows + by_term + width * width * (50 + width / 2) + 10_000
-    return (500_000 + nodes * each) * NANOSECOND
+    each = (
+        on_rows
+        + by_term
+        + width * width * (50 + width / 2) * (1 + source.design.collinear)
+        + 10_000
+    )
+    return float(500_000 + nodes * each) * NANOSECOND

@@ -12,11 +12,11 @@ from reportgen.search.exhaustive import MOST_TERMS, Exhaustive
 from reportgen.search.goals import SizeGoal, is_allowed
 from reportgen.search.one_by_one import OneByOne, suits
 from reportgen.search.results import SearchResult, Subsets, Winner
-from reportgen.search.sources import Searchable
 from reportgen.search.winners import CriterionGoal, LikelihoodGoal, PressGoal
 from reportgen.stats.criteria import CRITERIA
 from reportgen.stats.fit import Fit, Subset, Undefined
 from reportgen.stats.glm.source import GlmSource
+from reportgen.stats.sources import DataSource
 from reportgen.stats.space import Space
 
 RIVALS = 4
@@ -44,7 +44,7 @@ class SearchMethod(Protocol):
 
 
 def search(
-    obs: Searchable,
+    obs: DataSource,
     space: Space,
     *,
     keep: int,
@@ -90,7 +90,7 @@ def search(
 
 
 def winner(
-    obs: Searchable,
+    obs: DataSource,
     space: Space,
     criterion: str,
     *,
@@ -108,7 +108,7 @@ def winner(
 
 
 def best_by_size(
-    obs: Searchable, space: Space, keep: int, meter: Meter, threads: int | None
+    obs: DataSource, space: Space, keep: int, meter: Meter, threads: int | None
 ) -> Subsets:
     """Find the best `keep` subsets of every size, and no winners."""
     goal = SizeGoal(obs, space, keep)
@@ -119,7 +119,7 @@ def best_by_size(
 
 @contextmanager
 def _method(
-    obs: Searchable, space: Space, threads: int | None = None, with_press: bool = False
+    obs: DataSource, space: Space, threads: int | None = None, with_press: bool = False
 ) -> Iterator[SearchMethod]:
     if isinstance(obs, GlmSource):
         from reportgen.search.glm.method import GlmSearch
@@ -139,14 +139,14 @@ def _method(
         yield BranchAndBound(obs, space, parallel_map)
 
 
-def _known(obs: Searchable, space: Space, starts: Sequence[Subset]) -> list[Fit]:
+def _known(obs: DataSource, space: Space, starts: Sequence[Subset]) -> list[Fit]:
     allowed = (start for start in dict.fromkeys(starts) if is_allowed(obs, space, start))
     return [obs.fit(subset) for subset in (space.forced, *allowed)]
 
 
 def _search_for(
     method: SearchMethod,
-    obs: Searchable,
+    obs: DataSource,
     space: Space,
     key: str,
     rivals: int,

@@ -14,11 +14,12 @@ import numpy as np
 
 from reportgen.search.budget import Meter
 from reportgen.search.results import SizeResult, Subsets
-from reportgen.search.sources import Searchable, geometry, has_full_rank, root_of_unit
+from reportgen.search.sources import has_full_rank, root_of_unit
 from reportgen.stats.basis import Array
 from reportgen.stats.fit import Fit, Subset
 from reportgen.stats.glm.newton import Flags
 from reportgen.stats.glm.source import GlmSource
+from reportgen.stats.sources import DataSource
 from reportgen.stats.space import Space
 from reportgen.stats.ties import TIE, ranked
 
@@ -35,7 +36,7 @@ class ScoredSubset(NamedTuple):
 
 
 class Goal(ABC):
-    def __init__(self, obs: Searchable, bins: range, keep: int, length: int) -> None:
+    def __init__(self, obs: DataSource, bins: range, keep: int, length: int) -> None:
         """Arrays that go by bin have this `length`, one more than the bin of the full model."""
         self.obs, self._root = obs, root_of_unit(obs)
         self.bins = bins
@@ -77,7 +78,7 @@ class Goal(ABC):
 class SizeGoal(Goal):
     """Seeks the `keep` subsets of each size that have the least deviance."""
 
-    def __init__(self, obs: Searchable, space: Space, keep: int) -> None:
+    def __init__(self, obs: DataSource, space: Space, keep: int) -> None:
         # Only a term that cannot be removed may be in a model without adding to its rank.
         exempt = set(space.forced).union(*space.parents)
         most = min(obs.full.p, space.max_p) - obs.intercept + len(exempt)
@@ -134,14 +135,14 @@ class SizeGoal(Goal):
         return self.obs.fit(found.subset)
 
 
-def is_allowed(obs: Searchable, space: Space, subset: Subset) -> bool:
+def is_allowed(obs: DataSource, space: Space, subset: Subset) -> bool:
     """Whether the subset keeps the constraints, and each removable term adds to its rank."""
     required = set(space.forced).union(*(space.parents[term] for term in subset))
     if len(subset) > space.max_size or not required.issubset(subset):
         return False
     if has_full_rank(obs):
-        return obs.intercept + geometry(obs).width(subset) <= space.max_p
-    obs = geometry(obs)
+        return obs.intercept + obs.geometry.width(subset) <= space.max_p
+    obs = obs.geometry
     p = obs.fit(subset).p
     if p > space.max_p:
         return False

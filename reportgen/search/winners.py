@@ -10,10 +10,10 @@ import numpy as np
 from reportgen.search.budget import Meter
 from reportgen.search.goals import Goal, ScoredSubset, SizeGoal
 from reportgen.search.results import Winner
-from reportgen.search.sources import Searchable, geometry
 from reportgen.stats.basis import Array
 from reportgen.stats.fit import Fit, Subset, Undefined, Value
 from reportgen.stats.observations import Observations
+from reportgen.stats.sources import DataSource
 from reportgen.stats.space import Space
 from reportgen.stats.ties import TIE, by_criterion
 
@@ -28,9 +28,9 @@ PRECISION = 1e-8
 class CriterionGoal(Goal):
     """Seeks the winner, and then rivals, by a criterion that worsens with the deviance and p."""
 
-    def __init__(self, obs: Searchable, space: Space, key: str, rivals: int) -> None:
+    def __init__(self, obs: DataSource, space: Space, key: str, rivals: int) -> None:
         ranks = range(min(obs.full.p, space.max_p) - obs.intercept + 1)
-        super().__init__(obs, ranks, keep=1, length=geometry(obs).r.shape[1])
+        super().__init__(obs, ranks, keep=1, length=obs.geometry.r.shape[1])
         self.space, self.key, self.criterion, self.rivals = space, key, obs.criteria[key], rivals
         self.fits: list[Fit] = []
         """These are the best fits so far, best first."""

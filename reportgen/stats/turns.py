@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import fdtrc, stdtr
 
-Array = NDArray[np.float64]
-Positions = NDArray[np.intp]
+from reportgen.stats.basis import Array, Indices
 
 LEVEL = 2e-4
 """A step is tested at this level, shared among the columns and values that are tried."""
@@ -38,7 +37,7 @@ class Profile(NamedTuple):
         return self.roughness > (2.5 if self.turns > 1 else 7)
 
 
-def profile_of(x: Array, y: Array, clusterings: Iterable[Positions], tried: int = 1) -> Profile:
+def profile_of(x: Array, y: Array, clusterings: Iterable[Indices], tried: int = 1) -> Profile:
     """`y` is of order 1 at most, and `tried` is the number of columns that get this test."""
     groups = np.unique(x, return_inverse=True)[1]
     level = LEVEL / tried / max(1, groups.max() - 2)
@@ -52,11 +51,11 @@ def profile_of(x: Array, y: Array, clusterings: Iterable[Positions], tried: int 
     return Profile(_turns(rises), float(np.mean(np.diff(means, 2) ** 2) / means.var()))
 
 
-def _means(groups: Positions, y: Array) -> Array:
+def _means(groups: Indices, y: Array) -> Array:
     return np.bincount(groups, y) / np.bincount(groups)
 
 
-def _rises(groups: Positions, y: Array, level: float) -> NDArray[np.bool_]:
+def _rises(groups: Indices, y: Array, level: float) -> NDArray[np.bool_]:
     """Entry (i, j) says that mean j exceeds mean i beyond doubt."""
     counts, means = np.bincount(groups), _means(groups, y)
     residuals = y - means[groups]
@@ -78,7 +77,7 @@ def _rises(groups: Positions, y: Array, level: float) -> NDArray[np.bool_]:
     return found & enough & enough[:, None]
 
 
-def _inflation(groups: Positions, residuals: Array) -> float:
+def _inflation(groups: Indices, residuals: Array) -> float:
     """How much the likeness of neighbouring rows in one group adds to the variance of its mean.
 
     It is the greater of an autoregression's (1 + ρ)/(1 − ρ) and the excess variance of batch
@@ -94,7 +93,7 @@ def _inflation(groups: Positions, residuals: Array) -> float:
     return max((1 + rho) / (1 - rho), *(_batch_ratio(groups, residuals, n) for n in (3, 8)))
 
 
-def _batch_ratio(groups: Positions, residuals: Array, parts: int) -> float:
+def _batch_ratio(groups: Indices, residuals: Array, parts: int) -> float:
     """The F ratio of each group's rows, cut in file order into parts, or 1 if it is ordinary."""
     order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
     group = groups[order]

@@ -36,8 +36,6 @@ class GlmEstimate:
     diverging: NDArray[np.bool_]
     """Marks the coefficients that separation leaves with no finite estimate."""
     separation: Separation | None
-    leverages: Array
-    """The diagonal of the weighted hat matrix. It is zero on separated rows."""
 
 
 def estimate(source: GlmSource, subset: Subset) -> GlmEstimate:
@@ -49,7 +47,7 @@ def estimate(source: GlmSource, subset: Subset) -> GlmEstimate:
     in_units = design.in_units(by_position)[:, positions].T
     determined, free = row_and_null_space(q[remaining])
     weights = remaining * source.family.information(source.linear_predictor(subset), fit.theta)
-    hat, triangle = np.linalg.qr(np.sqrt(weights)[:, None] * (q @ determined))
+    triangle = np.linalg.qr(np.sqrt(weights)[:, None] * (q @ determined), mode="r")
     root = in_units @ determined @ np.linalg.pinv(triangle)
     aliased = ~np.isin(positions, design.independent(subset))
     scale = 100 * NEGLIGIBLE * np.linalg.norm(in_units, axis=1)
@@ -63,5 +61,4 @@ def estimate(source: GlmSource, subset: Subset) -> GlmEstimate:
         aliased=aliased,
         diverging=diverging,
         separation=found,
-        leverages=np.einsum("ij,ij->i", hat, hat),
     )

@@ -16,6 +16,7 @@ import numpy as np
 from scipy.special import expit, gammaln, xlogy
 
 from reportgen.stats.basis import Array, Indices
+from reportgen.stats.glm.log_sums import LogSums
 
 GREATEST_LOG_MEAN = 300.0
 """A trial step is cut off here, far beyond any count, so that nothing overflows."""
@@ -228,12 +229,13 @@ class NegativeBinomial(Poisson):
     name = "negative_binomial"
     extra_parameters = 1
     concave = False
-    row_work = 90
+    row_work = 50
 
     def expand(self, eta: Array, dispersion: Array) -> Expansion:
         mu = self.mean(eta)
-        dispersion = self._best_dispersion(mu, dispersion)
-        deviance = 2 * (self._loss(mu, dispersion) - eta @ self.events + self._best)
+        sums = LogSums(mu, self._events_and_weights)
+        dispersion = self._best_dispersion(sums, dispersion)
+        deviance = 2 * (self._loss(sums, dispersion[None])[0] - eta @ self.events + self._best)
         alpha = self._alpha(dispersion)[:, None]
         damping = 1 / (1 + alpha * mu)
         curvature = (self.weights + alpha * self.events) * mu * damping * damping
@@ -242,13 +244,13 @@ class NegativeBinomial(Poisson):
     def theta(self, dispersion: float) -> float:
         return 1 / float(self._alpha(np.array(dispersion))) if dispersion > 0 else inf
 
-    def _best_dispersion(self, mu: Array, dispersion: Array) -> Array:
+    def _best_dispersion(self, sums: LogSums, dispersion: Array) -> Array:
         """Take Newton's steps on central differences, in a trust region that shrinks."""
         h = max(DIFFERENCE, (self.rounding / self.weights.sum()) ** (1 / 3))
         stencil = np.array([[-h], [0], [h]])
         for radius in 4 * 0.8 ** np.arange(40):
             centre = np.maximum(dispersion, h)
-            before, at, after = self._loss(mu, centre + stencil)
+            before, at, after = self._loss(sums, centre + stencil)
             bend = np.maximum(after - 2 * at + before, self.rounding / 100)
             step = np.clip(h * (before - after) / (2 * bend), -radius, radius)
             last, dispersion = dispersion, np.clip(centre + step, 0, GREATEST_DISPERSION)
@@ -264,12 +266,16 @@ class NegativeBinomial(Poisson):
     def _scale(self) -> float:
         return 1 + float(self.y.mean())
 
-    def _loss(self, mu: Array, dispersion: Array) -> Array:
+    def _loss(self, sums: LogSums, dispersion: Array) -> Array:
         """The part of −ln L that depends on θ."""
-        alpha, (values, weights) = self._alpha(dispersion)[..., None], self._tally
-        logs = np.log1p(alpha * mu)
-        cumulants = logs @ self.events + logs @ self.weights / alpha[..., 0]
-        return np.asarray(cumulants - _log_rising(values, alpha) @ weights)
+        alpha, (values, weights) = self._alpha(dispersion), self._tally
+        logs = sums.at(alpha)
+        cumulants = logs[..., 0] + logs[..., 1] / alpha
+        return np.asarray(cumulants - _log_rising(values, alpha[..., None]) @ weights)
+
+    @cached_property
+    def _events_and_weights(self) -> Array:
+        return np.array([self.events, self.weights]).T
 
     @cached_property
     def _tally(self) -> tuple[Array, Array]:

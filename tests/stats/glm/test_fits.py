@@ -46,7 +46,6 @@ def test_a_fit_equals_that_of_statsmodels(seed, kind, intercept):
     assert found.fit.deviance == pytest.approx(expected.deviance, rel=1e-10)
     assert found.coefficients == pytest.approx(expected.params, rel=1e-7)
     assert found.covariance == pytest.approx(expected.cov_params(), rel=1e-5)
-    assert found.leverages.sum() == pytest.approx(found.fit.p)
     assert weights @ family.log_likelihoods(eta) == pytest.approx(expected.llf, rel=1e-11)
     assert weights @ family.unit_deviances(eta) == pytest.approx(expected.deviance, rel=1e-10)
 
