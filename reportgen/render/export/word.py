@@ -148,7 +148,9 @@ class WordWriter(Writer):
         is_blank = grid.is_form and not line.is_heading
         html = self._verbatim(f"<w:tr><w:trPr><w:cantSplit/>{_TALL * is_blank}{header}</w:trPr>")
         for at, (cell, side) in enumerate(zip(line.cells, grid.alignments, strict=True)):
-            content = "\u2003" * (line.is_part and at == 0) + self.cell(cell)
+            # In a table of two halves, a number must not seem to belong to the words after it.
+            is_indented = at == 2 if "halves" in classes(grid.table) else line.is_part and at == 0
+            content = "\u2003" * is_indented + self.cell(cell)
             if line.is_heading or "best" in classes(cell):
                 content = _span("Table Heading" if line.is_heading else "Best Value", content)
             shade = f'<w:shd w:val="clear" w:color="auto" w:fill="{tint(self.manuscript.look)}"/>'
