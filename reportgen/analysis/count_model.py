@@ -1,6 +1,6 @@
 """Whether a count model would predict a skewed count better than least squares does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, sqrt
 from typing import Literal
 
@@ -15,6 +15,7 @@ from reportgen.selection.validation import CrossValidation
 from reportgen.stats.basis import Array
 from reportgen.stats.criteria import LIKELIHOOD_CRITERIA
 from reportgen.stats.fit import Undefined
+from reportgen.stats.sources import DataSource
 
 LEAST_SKEW = 0.8
 GREATEST_COUNT = 1e6
@@ -24,11 +25,14 @@ OVERDISPERSED = 1.5
 MOST_CELLS = 2e5
 """With more rows times columns, or more terms than MOST_TERMS, the count model steps forward."""
 MOST_TERMS = 12
+AMPLE_ROWS = 500
+"""If it also has so many rows for each coefficient, choosing its terms once flatters it by about
+a part in a thousand at most. So the folds only refit it."""
 
 
 @dataclass(frozen=True)
 class CountComparison:
-    """Both selections were repeated on the same folds. Both errors are those of the count."""
+    """Both were cross-validated on the same folds. Both errors are those of the count."""
 
     rmse: float
     rmse_least_squares: float
@@ -54,7 +58,7 @@ def compared_with_counts(
     name: Literal["poisson", "negative_binomial"] = "poisson"
     if pearson > OVERDISPERSED:
         counts = glm_of(inquiry.linear, rows, name := "negative_binomial")
-    seed, chooser = inquiry.settings.seed, _for_counts(inquiry)
+    seed, chooser = inquiry.settings.seed, _for_counts(inquiry, counts.source)
     other = on_the_same_folds(counts, inquiry.dependence, chooser, plan, seed)
     if isinstance(other, Undefined) or not np.array_equal(
         other.errors.positions, own.errors.positions
@@ -78,8 +82,15 @@ def _is_skewed_count(y: Array) -> bool:
     return bool(y.min() <= 5 and np.mean(((y - y.mean()) / y.std()) ** 3) > LEAST_SKEW)
 
 
-def _for_counts(inquiry: Inquiry) -> Chooser:
+def _for_counts(inquiry: Inquiry, counts: DataSource) -> Chooser:
     chooser, source = inquiry.chooser, inquiry.linear.source
     key = chooser.method if chooser.method in LIKELIHOOD_CRITERIA else "bic"
-    large = inquiry.linear.x.size > MOST_CELLS or len(source.names) > MOST_TERMS
-    return Chooser("stepwise" if large else key, Rule(key), chooser.space_for)
+    large = inquiry.linear.x.size > MOST_CELLS
+    method = "stepwise" if large or len(source.names) > MOST_TERMS else key
+    chooser = Chooser(method, Rule(key), chooser.space_for)
+    if not large or source.n < AMPLE_ROWS * source.full.p:
+        return chooser
+    if isinstance(pick := chooser.choose(counts, inquiry.rerun_budget), Undefined):
+        return chooser
+    only = replace(inquiry.selection.space, forced=pick.fit.subset, max_size=pick.fit.size)
+    return replace(chooser, space_for=lambda _: only)

@@ -36,7 +36,7 @@ FEWEST_ROWS = 5
 """A level with fewer rows is not held up as an extreme, if there are others."""
 READABLE = 30
 """A step multiplies the odds, a count or a logged response by about this much at most."""
-FAR_OFF = 1.5
+FAR_OFF = 1.2
 """Two figures for one effect are far apart if one is this many times the other."""
 VERDICTS = ("confirmed", "interchangeable", "doubtful")
 

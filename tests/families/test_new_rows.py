@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 import reportgen
+from reportgen.analysis import count_model
 from reportgen.stats.dependence import Dependence
 from reportgen.stats.folds import Units
 from tests.families.samples import CASES, analysed, by_statsmodels, record, simulated
@@ -103,3 +104,14 @@ def test_a_skewed_count_under_least_squares_is_compared_with_a_count_model():
     assert found["rmse"] == pytest.approx(frame.y.mean() ** 0.5, rel=0.25)
     assert found["rmse_least_squares"] == report.validation.rmse
     assert reportgen.analyze(frame, response="a", subsamples=10).count_comparison is None
+
+
+def test_ample_rows_give_the_same_comparison_with_the_terms_chosen_once(monkeypatch):
+    frame = simulated("poisson", 4000)
+    monkeypatch.setattr(count_model, "MOST_CELLS", 0)
+    once = reportgen.analyze(frame, response="y", subsamples=10).count_comparison
+    means = by_statsmodels("poisson", frame, ["a", "b", "soil"]).fittedvalues
+    assert once.rmse == pytest.approx(np.mean((frame.y - means) ** 2) ** 0.5, rel=0.005)
+    monkeypatch.setattr(count_model, "AMPLE_ROWS", np.inf)
+    each_time = reportgen.analyze(frame, response="y", subsamples=10).count_comparison
+    assert once.rmse == pytest.approx(each_time.rmse, rel=0.001)
