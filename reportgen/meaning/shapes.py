@@ -36,8 +36,9 @@ FEWEST_ROWS = 5
 """A level with fewer rows is not held up as an extreme, if there are others."""
 READABLE = 30
 """A step multiplies the odds, a count or a logged response by about this much at most."""
-FAR_OFF = 1.2
-"""Two figures for one effect are far apart if one is this many times the other."""
+FAR_OFF, LARGE_SHARE = 1.2, 0.5
+"""Two figures for one effect are far apart if one is so many times the other. That is told if the
+interval rules out both zero and the equation's figure, or if the variable has a large share."""
 VERDICTS = ("confirmed", "interchangeable", "doubtful")
 
 
@@ -156,18 +157,21 @@ class Describer:
             described,
             comparisons=tuple(comparisons),
             span=greatest,
-            in_equation=self._in_equation(variable, span) if self.claims.refitted else None,
+            in_equation=self._in_equation(variable, span, described.share),
             interaction=self._interaction(variable, main),
         )
 
     def _in_equation(
-        self, variable: ModelVariable, move: Move
+        self, variable: ModelVariable, move: Move, share: float
     ) -> Literal["reversed", "smaller", "larger"] | None:
+        if not self.claims.refitted:
+            return None
         before, after = variable.columns_at(np.array([move.start, move.end], dtype=np.float64))
         equation, (told,) = self.effects.model.equation, self._estimates((after - before)[None])
         own = float((after - before)[equation.columns] @ equation.slopes)
         value, lower, upper = told.figures
-        if not (lower > 0 or upper < 0) or lower <= own <= upper:
+        contradicts = lower * upper > 0 and not lower <= own <= upper
+        if not value or not (contradicts or share >= LARGE_SHARE):
             return None
         if (ratio := own / value) < 0:
             return "reversed"

@@ -54,7 +54,7 @@ def test_rows_that_the_model_cannot_tell_apart_tie_though_their_folds_differ():
 def test_every_fold_and_subsample_has_its_share_of_rare_events():
     frame = simulated("binomial", 200).assign(y=np.arange(200) % 20 == 3)
     source = analysed("binomial", frame).selection.source
-    units = Units(source, Dependence(), False, np.random.default_rng(0), source.family.y)
+    units = Units(source, Dependence(), False, np.random.default_rng(0))
     assert [frame.y[fold.tested].sum() for fold in units.folds(10)] == [1] * 10
     assert {part.source.family.y.sum() for part in units.subsamples(20)} == {6, 7}
 
