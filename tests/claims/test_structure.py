@@ -224,6 +224,16 @@ def test_numbers_that_fix_another_column_in_no_order_are_ids():
     assert found(frame.assign(a=number**2))[1] is None
 
 
+def test_row_numbers_do_not_hide_the_groups_of_a_sorted_file():
+    frame = grouped(4, 0, "herd")(rng(), 56)
+    assert found(frame.assign(row=np.arange(56) + 1))[1] == found(frame)[1] == "herd"
+
+
+def test_years_of_schooling_that_explain_nothing_are_no_schools():
+    years = np.where(rng().uniform(size=300) < 0.4, 12, rng(1).integers(4, 19, 300))
+    assert found(normal()(rng(), 300).assign(school=years))[1] is None
+
+
 def test_a_family_may_be_numbered_136a():
     frame = grouped(4, 0.5, "family")(rng(), 120).astype({"family": str})
     assert found(frame.replace({"family": {"7": "6A"}}))[1] == "family"

@@ -11,7 +11,7 @@ from scipy.special import fdtrc
 from reportgen.data import limits
 from reportgen.data.names import words
 from reportgen.data.structure.times import is_clock_name
-from reportgen.data.table import Table
+from reportgen.data.table import Role, Table
 from reportgen.stats.basis import Array, Indices
 from reportgen.stats.dependence import (
     FEWEST_GROUPS,
@@ -52,6 +52,8 @@ _CODE = re.compile(r"\D{1,20}\d+")
 MANY_CODES, MANY_LEVELS, MANY_UNITS = 12, 20, 30
 FEW_ROWS_EACH = 4
 """Text with many levels of so few rows each names things, and is of little use as a factor."""
+HEAP = 4
+"""Ids have much the same number of rows. Years of schooling heap up at 12."""
 TRAIT_SHARE = 0.05
 SAMPLED_ROWS, MOST_OTHERS = 2000, 20
 ENOUGH_ROWS, ROWS_PER_LEVEL = 20_000, 20
@@ -72,10 +74,12 @@ def find_group(
     """
     frame = table.frame[[name for name in names if not _is_time(table, name)]]
     frame = frame if len(rows) == len(frame) else frame.iloc[rows]
+    measures = frame[[name for name in frame.columns if name not in table.roles]]
     found = {}
     for name in frame.columns:
         column = frame[name]
-        if _could_be_codes(column) and _names_units(table, frame, name, response, times):
+        role = table.roles.get(name)
+        if _could_be_codes(column) and _names_units(column, role, measures, response, times):
             found[name] = codes_of(column)
 
     def weight(name: str) -> tuple[bool, float]:
@@ -109,9 +113,10 @@ def _could_be_codes(column: pd.Series) -> bool:
 
 
 def _names_units(
-    table: Table, frame: pd.DataFrame, name: str, response: Array, times: Array | None
+    column: pd.Series, role: Role | None, frame: pd.DataFrame, response: Array, times: Array | None
 ) -> bool:
-    column, role = frame[name], table.roles.get(name)
+    """`frame` has the columns that measure the rows, and none that names or numbers them."""
+    name = str(column.name)
     if role:
         return role == "id" or (role == "name" and column.nunique() < 0.8 * column.count())
     parts = [word for word in words(name) if word not in _TAGS]
@@ -128,7 +133,7 @@ def _names_units(
         if sizes.mean() <= FEW_ROWS_EACH or (coded and len(sizes) > limits.LEVELS.most):
             return True
         some = frame.iloc[_sample(len(column), len(sizes))]
-        if coded and _KINDS.isdisjoint(parts) and _has_traits(table, some, name):
+        if coded and _KINDS.isdisjoint(parts) and _has_traits(some, name):
             return True
     # A few large countries among some that occur once are better read as a factor.
     unit = noun in _INDIVIDUALS or (noun in _UNITS and (sizes > 1).sum() >= FEWEST_GROUPS)
@@ -154,7 +159,8 @@ def _numbers_are_ids(noun: str, column: pd.Series, response: Array, frame: pd.Da
     if means.smooth:  # "school" may hold years of schooling, and "household" its size.
         return False
     if noun in _UNITS:
-        return bool(means.differ or consecutive)
+        heaped = sizes.max() > HEAP * sizes.mean()
+        return bool(means.differ or (consecutive and (in_runs or not heaped)))
     return means.differ if laid_out else means.fixed
 
 
@@ -170,14 +176,14 @@ def _sizes(column: pd.Series) -> Indices:
     return np.asarray(sizes[sizes > 0])
 
 
-def _has_traits(table: Table, frame: pd.DataFrame, name: str) -> bool:
+def _has_traits(frame: pd.DataFrame, name: str) -> bool:
     """Whether another column differs clearly among its levels, as age or sex does among subjects.
 
     Levels that merely cross the other columns are those of a factor.
     """
     codes = codes_of(frame[name])
     count, size = int(codes.max()) + 1, len(codes) / (codes.max() + 1)
-    for other in [n for n in frame.columns if n != name and n not in table.roles][:MOST_OTHERS]:
+    for other in frame.columns.drop(name)[:MOST_OTHERS]:
         column = frame[other]
         # Any numbers will do for levels, unless they follow the order of the file.
         values = column if column.dtype == np.float64 else pd.util.hash_pandas_object(column, False)
