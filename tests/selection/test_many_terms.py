@@ -1,6 +1,7 @@
 """Stepping among very many terms takes shorter ways, and keeps to the budget."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import reportgen
+from reportgen.search import winner
 from reportgen.selection import methods, stepping
 from reportgen.selection.rule import Rule
 from reportgen.stats.fit import Undefined, minus, plus
@@ -112,6 +114,16 @@ def test_a_procedure_that_the_budget_stops_has_no_model_unless_it_chooses(monkey
     assert "Backward elimination was not finished" in files["report.html"].decode()
     chosen = reportgen.analyze(frame, response="y", budget=200, resample=False, choose="backward")
     assert chosen.selection.paths["backward"].stop == "refused"
+
+
+def test_the_children_of_a_wide_likelihoods_node_share_its_matrices():
+    source = glm("poisson", 0, 500, 250)
+    tracemalloc.start()
+    try:
+        winner(source, Space.unconstrained(250, 500), "aic", budget=150)
+        assert tracemalloc.get_traced_memory()[1] < 60e6
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_procedure_stops_within_one_step_that_is_too_long():

@@ -22,6 +22,8 @@ PRICES = (1e-6, 1e6)
 ROUNDING = 1e-12
 """Prices cancel only to this share, and a perfect fit's cutoff of zero has no room for error."""
 
+MOST_PULLED = 48
+
 SEPARATING_WEIGHT = 4.0
 """The square of a standardised coefficient has this weight beside its Wald statistic."""
 
@@ -78,10 +80,13 @@ def children(layout: TermLayout, fitted: FittedNodes, cutoffs: Array) -> Nodes:
     # A child that can add nothing to the bin of its fixed terms is only those terms.
     free &= ((floors < inf) & (layout.bins > low[:, None])).any(axis=1, keepdims=True)
 
-    parents, fixed, free = parents[live], fixed[live], free[live]
-    gone = members[parents] @ ~(fixed | free)[..., None]
+    parents, terms, fixed, free = parents[live], terms[live], fixed[live], free[live]
+    owners, is_free = members.argmax(axis=2)[parents], members.max(axis=2)[parents] > 0
+    gone = is_free & ~np.take_along_axis(fixed | free, owners, axis=1)
+    pulls = np.zeros(members.mT.shape)
+    pulls[parents, terms] = _pulls(newton, parents, gone)
+    moved = best[parents] - (pulls @ newton.responses)[parents, terms]
     start = np.zeros((len(parents), nodes.start.shape[1]))
-    moved = best[parents] - _shifts(Quadratic._make(part[parents] for part in newton), gone)
     start[np.arange(len(parents))[:, None], positions[parents]] = batch.outward(moved, parents)
     start[:, -1] = 0
     return Nodes(fixed, free, floors[live], start, fits.dispersion[parents])
@@ -149,9 +154,18 @@ def _places(layout: TermLayout, strengths: Array) -> Indices:
     return np.argsort(np.lexsort((depths, -strengths)), axis=1)
 
 
-def _shifts(model: Quadratic, gone: Array) -> Array:
-    """Say what the quadratic model takes off each coefficient when the marked columns go."""
-    h = model.h * gone * gone.mT
+def _pulls(model: Quadratic, parents: Indices, gone: Flags) -> Array:
+    """Give the multipliers that zero each child's marked coefficients in its parent's model.
+
+    They serve only for a start, so of very many columns only the first few are taken.
+    """
+    count = min(MOST_PULLED, gone.sum(axis=1).max(initial=0))
+    columns = np.argsort(~gone, axis=1, kind="stable")[:, :count]
+    marked = np.take_along_axis(gone, columns, axis=1)[..., None]
+    h = model.h[parents[:, None, None], columns[..., None], columns[:, None]] * marked * marked.mT
     diagonal = np.einsum("mjj->mj", h)
-    diagonal += 1e-10 * diagonal + (1 - gone[..., 0])
-    return np.asarray(np.linalg.solve(h, model.b[..., None] * gone).mT @ model.responses)[:, 0]
+    diagonal += 1e-10 * diagonal + ~marked[..., 0]
+    solved = np.linalg.solve(h, model.b[parents[:, None], columns][..., None] * marked)
+    pulls = np.zeros(gone.shape)
+    np.put_along_axis(pulls, columns, solved[..., 0], axis=1)
+    return pulls

@@ -14,6 +14,9 @@ from reportgen.stats.glm.newton import Flags, Iterate, tolerance
 
 MANY_EVALUATIONS = 20.0
 
+PAIR_CELLS = 1 << 21
+"""A batch's arrays that go by pairs of terms have at most about this many cells."""
+
 ROUGH_FIT = 0.2
 """A fit that is only to give bounds may stop when it has less than this deviance to lose."""
 
@@ -65,7 +68,10 @@ class GlmTree:
         """Take a batch, but no more nodes than the meter is likely to pay for."""
         width = 1 + int((queue[-1].fixed[-1] | queue[-1].free[-1]) @ self.layout.widths)
         two, one = (self.source.newton_work(width, np.full(n, MANY_EVALUATIONS)) for n in (2, 1))
-        wanted = int(min(self.source.design.batch_size(width), 1 + meter.left / (two - one)))
+        most = min(
+            self.source.design.batch_size(width), 1 + PAIR_CELLS // len(self.layout.bins) ** 2
+        )
+        wanted = int(min(most, 1 + meter.left / (two - one)))
         groups = []
         while queue and wanted > 0:
             nodes = queue.pop()
