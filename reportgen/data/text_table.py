@@ -3,7 +3,6 @@
 The caller knows some of the columns' names, so the header is the row that has most of them.
 """
 
-import io
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -100,15 +99,9 @@ def _delimited(
 
 
 def _sheets(data: bytes, name: str) -> list[list[list[object]]]:
-    from python_calamine import CalamineWorkbook
+    from reportgen.data.sources.workbook import every_grid
 
-    from reportgen.data.sources.extent import check_extent
-
-    if data.startswith(b"PK"):
-        check_extent(data, name)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = map(book.get_sheet_by_name, book.sheet_names)
-    return [[list(row) for row in sheet.to_python(skip_empty_area=False)] for sheet in sheets]
+    return every_grid(data, name)
 
 
 def _columns(data: bytes, name: str) -> list[list[object]]:

@@ -31,10 +31,7 @@ Grid = list[list[object]]
 
 
 def read_workbook(data: bytes, request: ReadOptions) -> Cells:
-    if data.startswith(b"PK"):
-        check_extent(data, request.name)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheet, ledger = _choose_sheet(book, request)
+    sheet, ledger = _choose_sheet(_open(data, request.name), request)
     source = f'{request.name}, sheet "{sheet.name}"'
     markup = read_markup(data, sheet.name)
     grid = _grid(sheet, markup.merged)
@@ -58,6 +55,19 @@ def read_workbook(data: bytes, request: ReadOptions) -> Cells:
     cells = Cells(named.columns, source, "row", places, ledger, named.row_names)
     cells = cells.noting("hidden_rows", np.isin(places, markup.hidden) & filled[body])
     return cells.noting("blank_rows", ~filled[body]).without(~filled[body])
+
+
+def every_grid(data: bytes, name: str) -> list[Grid]:
+    """The cells of each sheet as they are stored, from A1 on."""
+    book = _open(data, name)
+    sheets = (book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in book.sheet_names)
+    return [[list(row) for row in sheet.to_python(skip_empty_area=False)] for sheet in sheets]
+
+
+def _open(data: bytes, name: str) -> CalamineWorkbook:
+    if data.startswith(b"PK"):
+        check_extent(data, name)
+    return CalamineWorkbook.from_filelike(io.BytesIO(data))
 
 
 def _column(cells: Sequence[object]) -> pd.Series:
