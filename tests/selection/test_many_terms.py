@@ -17,6 +17,7 @@ from reportgen.selection.rule import Rule
 from reportgen.stats.fit import Undefined, minus, plus
 from reportgen.stats.glm.families import FAMILIES
 from reportgen.stats.glm.neighbours import Neighbours
+from reportgen.stats.glm.separation import separation
 from reportgen.stats.glm.source import GlmSource
 from reportgen.stats.space import Space
 from tests.search.brute import Case, plain, simulated
@@ -133,3 +134,13 @@ def test_a_procedure_stops_within_one_step_that_is_too_long():
     found = stepping.run("backward", source, Space.unconstrained(100, 1000), Rule(), budget=30)
     assert found == Undefined("over_budget")
     assert source.work - before < 60
+
+
+def test_one_separating_term_among_many_is_found_with_few_fits():
+    x, _ = simulated(0, 800, 120, 1)
+    y = np.random.default_rng(0).binomial(1, 0.5, 800)
+    x[:, 57], y[:6] = np.arange(800) < 6, 0
+    source = GlmSource(x, FAMILIES["binomial"](y), [f"x{j}" for j in range(120)])
+    found = separation(source, source.full.subset)
+    assert (found.terms, found.rows) == (("x57",), tuple(range(6)))
+    assert len(source._known) < 20

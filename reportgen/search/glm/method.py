@@ -85,7 +85,12 @@ class GlmSearch:
         last = None
         while goal.fits[0] != last and (last is None or meter.left > 0):
             last = goal.fits[0]
-            larger = [plus(last.subset, term) for term in self.space.addable(last.subset)]
+            terms = self.space.addable(last.subset)
+            if len(terms) > self.source.very_many:
+                working = self.source.working_problem(last.subset)
+                meter.spend(working.press_work(self.source.full.subset))
+                terms = working.shortlist(last.subset, terms, MOVES)
+            larger = [plus(last.subset, term) for term in terms]
             self._try(goal, larger, self.source.solution(last.subset), meter)
 
     @cached_property

@@ -31,6 +31,9 @@ NEGLIGIBLE = 1e-8
 
 MANY_CELLS = 100_000
 
+FEW_TERMS, NARROWING_WORK = 30, 3000.0
+"""Among more terms than this, the search for those that separate ends after this much work."""
+
 
 @dataclass(frozen=True)
 class Separation:
@@ -39,16 +42,21 @@ class Separation:
     complete: bool
     """Whether those are all the rows."""
     subset: Subset
-    """Terms that separate all those rows without the others. None of them can be spared."""
+    """Terms that separate all those rows. Unless they are many, none of them can be spared."""
     terms: tuple[str, ...]
 
 
 def separation(source: GlmSource, subset: Subset) -> Separation | None:
     if not len(rows := separated_rows(source, subset)):
         return None
-    for term in reversed(subset):
-        if len(separated_rows(source, minus(subset, term))) == len(rows):
-            subset = minus(subset, term)
+    # Terms are tried from the last, many at a time, since one or two are usually the whole cause.
+    groups, end = [subset], source.work + NARROWING_WORK
+    while groups and (source.work < end or len(subset) <= FEW_TERMS):
+        group = groups.pop()
+        if len(separated_rows(source, minus(subset, *group))) == len(rows):
+            subset = minus(subset, *group)
+        elif half := len(group) // 2:
+            groups += [group[:half], group[half:]]
     return Separation(tuple(rows.tolist()), len(rows) == source.n, subset, source.named(subset))
 
 
