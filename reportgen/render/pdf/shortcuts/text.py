@@ -3,9 +3,10 @@
 WeasyPrint would shape a text afresh each time that it measures, places or draws it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from weasyprint.draw import text as drawing
 from weasyprint.layout import inline, preferred
@@ -25,6 +26,19 @@ _SHAPING = (
     "text_decoration_line",
 )
 """With WeasyPrint's own key for a font, these properties settle how one line is shaped."""
+
+_BREAKING = (
+    "white_space",
+    "word_break",
+    "tab_size",
+    "hyphens",
+    *(f"hyphenate_{name}" for name in ("character", "limit_chars", "limit_zone")),
+)
+"""With those, these settle where a line ends."""
+
+MOST_MEASURED = 20_000
+_MEASURED: WeakKeyDictionary[Any, dict[Hashable, tuple[Any, ...]]] = WeakKeyDictionary()
+"""The lines measured in each set of fonts. The PDFs of a class or a batch share most of theirs."""
 
 _split_first_line: Callable[..., tuple[Any, ...]] = line_break.split_first_line
 _reactivate: Callable[..., None] = line_break.Layout.reactivate
@@ -46,6 +60,11 @@ def _font(style: Any) -> str:
     return f"{line_break._font_style_cache_key(style)}{[style[name] for name in _SHAPING]}"
 
 
+@once_for_each_style
+def _breaking(style: Any) -> str:
+    return f"{_font(style)}{[style[name] for name in _BREAKING]}"
+
+
 def _is_short(text: str) -> bool:
     return len(text) <= LONGEST_TEXT and "\n" not in text and "\t" not in text
 
@@ -54,18 +73,27 @@ def _measure(
     text: str, style: Any, context: Any, room: float | None, spacing: float, **options: bool
 ) -> tuple[Any, ...]:
     """A short text that has room for one line measures the same however much room it has."""
-    memory = MEMORY.get()
-    if memory is not None and not spacing and _is_short(text):
-        known = memory[_measure]
+    if MEMORY.get() is None or spacing:
+        return _split_first_line(text, style, context, room, spacing, **options)
+    if len(known := _MEASURED.setdefault(style.font_config, {})) > MOST_MEASURED:
+        known.clear()
+    if _is_short(text):
         if (key := (_font(style), text)) not in known:
             known[key] = _split_first_line(text, style, context, None, 0)
-        layout, length, resume_at, width, *heights = known[key]
+        _, _, resume_at, width, _, _ = known[key]
         cannot_wrap = style["white_space"] in ("nowrap", "pre")
         if resume_at is None and (room is None or width + 1 < room or cannot_wrap):
-            twin = object.__new__(type(layout))
-            vars(twin).update(vars(layout), max_width=room)
-            return twin, length, resume_at, width, *heights
-    return _split_first_line(text, style, context, room, spacing, **options)
+            return _copy(known[key], room)
+    if (broken := (_breaking(style), text, room, *options.items())) not in known:
+        known[broken] = _split_first_line(text, style, context, room, 0, **options)
+    return _copy(known[broken], room)
+
+
+def _copy(line: tuple[Any, ...], room: float | None) -> tuple[Any, ...]:
+    layout, *measures = line
+    twin = object.__new__(type(layout))
+    vars(twin).update(vars(layout), max_width=room)
+    return twin, *measures
 
 
 def _shape(layout: Any, style: Any) -> None:
