@@ -20,7 +20,8 @@ MOST_SIZES = 80
 
 FEW_CANDIDATES = 20
 """With no more candidates than this, every procedure runs to its end whatever the budget."""
-LEAST_STEPPING_BUDGET = 3000.0
+LEAST_STEPPING_BUDGET = 1000.0
+"""A procedure may do this much work, however little is left."""
 
 T = TypeVar("T")
 
@@ -112,7 +113,7 @@ def thinned(items: Sequence[T], most: int) -> list[T]:
 def all_paths(
     source: Source, space: Space, rule: Rule, budget: float = inf, method: str = "bic"
 ) -> dict[str, Path | Undefined]:
-    """Each procedure has an equal share of what the earlier ones leave of the budget.
+    """Each procedure may spend what the earlier ones leave of the budget.
 
     The one that chooses the final model goes first and has no limit. Backward elimination costs the
     most, so it goes last.
@@ -120,10 +121,8 @@ def all_paths(
     few = len(source.names) - len(space.forced) <= FEW_CANDIDATES
     end = inf if few else source.work + budget
     paths = {method: run(method, source, space, rule)} if method in PROCEDURES else {}
-    waiting = sorted((key for key in PROCEDURES if key != method), key="backward".__eq__)
-    for done, key in enumerate(waiting):
-        share = max(end - source.work, LEAST_STEPPING_BUDGET) / (len(waiting) - done)
-        paths[key] = run(key, source, space, rule, share)
+    for key in sorted((key for key in PROCEDURES if key != method), key="backward".__eq__):
+        paths[key] = run(key, source, space, rule, max(end - source.work, LEAST_STEPPING_BUDGET))
     return {key: paths[key] for key in PROCEDURES}
 
 

@@ -104,7 +104,7 @@ def test_a_shortlist_holds_the_best_moves_of_a_likelihood(family, move):
 
 
 def test_a_procedure_that_the_budget_stops_has_no_model_unless_it_chooses(monkeypatch):
-    monkeypatch.setattr(methods, "LEAST_STEPPING_BUDGET", 200)
+    monkeypatch.setattr(methods, "LEAST_STEPPING_BUDGET", 100)
     x, y = simulated(0, 300, 120, 2)
     frame = pd.DataFrame(x).add_prefix("x").assign(y=y)
     report = reportgen.analyze(frame, response="y", budget=200, resample=False)
