@@ -290,6 +290,13 @@ class Observations(LeastSquares):
         inverse = np.ascontiguousarray(model.inverse)
         return self._row_product(slice(None), self.columns(subset)[model.kept], inverse)
 
+    def coordinates_along(self, subset: Subset, span: Array) -> Array:
+        """Give `coordinates(subset) @ span`, which for sparse rows is quicker worked afresh."""
+        model = self.basis(subset)
+        return self._row_product(
+            slice(None), self.columns(subset)[model.kept], model.inverse @ span
+        )
+
     def slopes(self, subset: Subset) -> Array:
         """Give every standardised column's slope, which is zero if it is left out or dependent."""
         model, slopes = self.basis(subset), np.zeros(self.starts[-1])

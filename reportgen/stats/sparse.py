@@ -25,9 +25,11 @@ class SparseRows(NamedTuple):
 
     def times(self, part: slice, columns: Indices, matrix: Array) -> Array:
         """Give rows[part, columns] @ matrix."""
+        from scipy.linalg.blas import dger
+
         product: Array = self.cells[part][:, columns] @ matrix
-        product += np.outer(self.unit[part], self.usual[columns] @ matrix)
-        return product
+        usual = self.usual[columns] @ matrix
+        return np.asarray(dger(1.0, usual, self.unit[part], a=product.T, overwrite_a=1)).T
 
 
 def sparse_rows(data: Standardised) -> SparseRows | None:

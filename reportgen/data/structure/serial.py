@@ -108,6 +108,8 @@ def _lag_one(explaining: Sequence[Array], columns: Array) -> Array:
     It is that of their ranks, so that a few extreme rows neither make a series nor hide one. But
     the residuals of tied values would be ranked by their fitted values, so they stay as they are.
     """
+    if not columns.size:
+        return np.empty(0)
     known = np.hstack(explaining)
     rest = residual(basis(known / np.maximum(np.linalg.norm(known, axis=0), 1e-300)).q, columns)
     ordered, run = np.sort(columns, axis=0), int(TIED_SHARE * len(columns))

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 
-from reportgen.stats.basis import Array, Indices, complement
+from reportgen.stats.basis import MANY_COLUMNS, Array, Indices, complement
 from reportgen.stats.fit import Subset
 from reportgen.stats.observations import LEVERAGE_TOLERANCE, Observations
 
@@ -114,11 +114,16 @@ class RobustFit:
         if not (width := span.shape[1]):
             return 1.0
         gain = float(np.sum((span.T @ self.effects) ** 2))
-        along = self.q if width == len(span) else self.q @ span
+        along = self.q if width == len(span) else self._along(span)
         variance, df1, df2 = self._sandwich(along)
         variances, df = self._usual(along)
         usual = fdtrc(width, df.min(), gain / variances.sum())
         return float(max(usual, by_family, fdtrc(df1, df2, gain / variance) if variance else 0))
+
+    def _along(self, span: Array) -> Array:
+        source = self.evidence.source
+        is_sparse = span.shape[1] >= MANY_COLUMNS and source.sparse
+        return source.coordinates_along(self.subset, span) if is_sparse else self.q @ span
 
     def _usual(self, along: Array) -> tuple[Array, Array]:
         """The variance of the effect along each unit column if the rows are equally noisy, and df.
