@@ -27,10 +27,10 @@ class Rounding:
         return as_html(f"{round(value, self.decimals):z,.{max(0, self.decimals)}f}")
 
 
-def rounding(*values: float, digits: int = 2) -> Rounding:
-    """The first value gets its digits, and more if different values would look alike."""
+def rounding(*values: float, digits: int = 2, size: float | None = None) -> Rounding:
+    """`size`, or else the first value, gets its digits, and more if values would look alike."""
     distinct = {float(f"{value:.11e}") for value in values} | {0.0}
-    decimals = digits - 1 - magnitude(values[0])
+    decimals = digits - 1 - magnitude(values[0] if size is None else size)
     for extra in range(MOST_EXTRA_DIGITS):
         if len({round(value, decimals + extra) for value in distinct}) == len(distinct):
             return Rounding(decimals + extra, digits + extra)
@@ -56,7 +56,7 @@ def printed_change(change: Estimate, percent: bool) -> PrintedChange:
     value = unit * change.value
     ends = [unit * end for end in (change.lower, change.upper) if not isinstance(end, Undefined)]
     ends = [end for end in ends if end != value]
-    form = rounding(max([abs(value), *(abs(end - value) / 2 for end in ends)]), value, *ends)
+    form = rounding(value, *ends, size=max([abs(value), *(abs(end - value) / 2 for end in ends)]))
     if len(ends) == 2 and ends[0] * ends[1] > 0:
         form = rounding(value, *ends)
         ends.sort(key=abs)

@@ -15,6 +15,7 @@ from reportgen.stats.inference.effects import Estimate
         ((1.0012, 1.0001, 1.0023), False, ["1.001", "1.000", "1.002"]),
         ((0.148, 0.097, 0.201), True, ["15%", "10%", "20%"]),
         ((6.0, 0.03, 11.97), False, ["6.00", "0.03", "11.97"]),
+        ((-35.0, -105.02, 35.02), False, ["35", "105", "35"]),
     ],
 )
 def test_a_change_has_two_digits_or_as_many_as_tell_its_ends_apart(figures, percent, printed):
