@@ -158,6 +158,17 @@ def passes_only_the_textbook(analysis: Analysis) -> bool:
     return any(test.p_value * tried < STRIKING for test, tried in tests if test)
 
 
+def passes_over_a_finding(analysis: Analysis) -> bool:
+    """Whether the candidates beat chance, and yet the selection takes none of them."""
+    return analysis.chance.beats_chance and analysis.model.fit.p <= analysis.chance.base.p
+
+
+def kept_by_aic(analysis: Analysis) -> tuple[str, ...]:
+    """The terms that AIC takes and the chosen model lacks."""
+    pick = analysis.selection.picks.get("aic")
+    return pick.beyond(analysis.model.fit) if pick else ()
+
+
 def forecasts_need_inputs(analysis: Analysis) -> bool:
     """Whether the model forecasts from variables that are not known in advance, as the time is."""
     structure = analysis.design.structure
@@ -274,6 +285,7 @@ def next_step(analysis: Analysis) -> NextStep:
         "overdispersion": "overdispersion" in cautions and analysis.design.family == "poisson",
         "lopsided": passes_only_the_textbook(analysis) and dependence.plain,
         "more_data": not chance.tested or not (chance.beats_chance or found.established),
+        "by_aic": passes_over_a_finding(analysis) and kept_by_aic(analysis),
         "dropped_rows": at_least("serious", "dropped_rows"),
         "separation": at_least("serious", "separation"),
         "test_rows": test and test.against_validation == "larger",
@@ -304,10 +316,12 @@ VERDICT = {
         graded,
         headline_cautions,
         interactions_told_by,
+        kept_by_aic,
         looks_surer,
         median_of_lopsided_errors,
         next_step,
         passes_only_the_textbook,
+        passes_over_a_finding,
         passes_over_rare_levels,
         row_count,
         stable_core,

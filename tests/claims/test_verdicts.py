@@ -11,6 +11,7 @@ import statsmodels.formula.api as smf
 
 import reportgen
 from benchmarks.kinds_of_rows import grouped, normal, series
+from tests.reading import page_of
 
 
 def frame_of(n=80, terms=5, seed=0):
@@ -119,3 +120,26 @@ def test_a_smooth_decay_is_said_to_fall_with_time(rate, noise):
     (variable,) = analyze(pd.DataFrame({"time": time, "y": y})).meaning.variables
     slope = variable.span.change.value / (variable.span.end - variable.span.start)
     assert slope == pytest.approx((y[-1] - y[0]) / time[-1], rel=0.3)
+
+
+@pytest.mark.parametrize("include", [[], ["x"]])
+def test_page_one_tells_of_a_factor_that_beats_chance_though_bic_passes_it_over(include):
+    rng, level = np.random.default_rng(0), np.arange(240) % 12
+    frame = pd.DataFrame({"soil": np.array(list("abcdefghijkl"))[level], "x": rng.normal(size=240)})
+    frame = frame.assign(y=rng.normal(size=240) + 0.8 * (level % 2)).sample(frac=1, random_state=0)
+    frame["y"] += len(include) * frame.x
+    smaller, larger = (
+        smf.ols("+".join(["y ~ 1", *include, *more]), frame).fit() for more in ([], ["soil"])
+    )
+    assert larger.compare_f_test(smaller)[1] < 0.001
+    assert larger.bic > smaller.bic
+    assert larger.aic < smaller.aic
+
+    report = analyze(frame, include=include)
+    first_page = " ".join(page_of(report).text.partition("Contents")[0].split())
+    assert report.terms == tuple(include)
+    assert "more of y than chance would, though BIC takes none of them" in first_page
+    assert (
+        "choose the model by AIC, which asks less of each coefficient and takes soil" in first_page
+    )
+    assert "Try --choose aic" in repr(report)
