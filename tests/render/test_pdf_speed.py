@@ -1,5 +1,6 @@
 """What makes a PDF sooner changes nothing in it."""
 
+import gc
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -90,3 +91,8 @@ def test_the_work_of_a_process_that_dies_is_done_without_it(last_words):
         made = pdf.to_pdf("<style></style><p>More than a pipe holds</p>" + "<!---->" * 20_000)
         pdf.DELEGATE.reset(token)
     assert made.startswith(b"%PDF")
+
+
+def test_the_garbage_collector_is_left_as_it_was():
+    pdf.to_pdf("<p>text")
+    assert gc.isenabled()

@@ -1,5 +1,6 @@
 """HTML to PDF, reading nothing but what the page itself holds."""
 
+import gc
 import io
 import logging
 import re
@@ -98,12 +99,24 @@ def _convert(html: str, tagged: bool, plots: Plots) -> bytes:
     from reportgen.render.pdf.stylesheet import take_styles
 
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
-    with _surfacing_complaints(), shortcuts(html):
+    with _surfacing_complaints(), _collecting_later(), shortcuts(html):
         html, styles = take_styles(html)
         images = {url: LatePlot(draw, styles["font_config"]) for url, draw in plots.items()}
         page = weasyprint.HTML(string=LAST_SPACE.sub("<span> </span>", html), url_fetcher=fetcher)
         pdf: bytes = page.write_pdf(pdf_tags=tagged, cache=images, finisher=_compress, **styles)
     return pdf
+
+
+@contextmanager
+def _collecting_later() -> Iterator[None]:
+    """A layout keeps nearly all that it makes, so looking for garbage meanwhile only slows it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _compress(document: object, pdf: Any) -> None:
