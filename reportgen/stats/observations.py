@@ -23,6 +23,9 @@ from reportgen.stats.samples import Sample, sample
 from reportgen.stats.sparse import SparseRows, sparse_rows
 from reportgen.stats.standardise import Standardised, sharpen_dependencies, standardise, triangular
 
+CLEARLY_INDEPENDENT = 1e-4
+"""So much of a standardised column lies outside those before it."""
+
 LEVERAGE_TOLERANCE = 1e-9
 """A leverage this close to 1 is 1."""
 
@@ -200,10 +203,25 @@ class Observations(LeastSquares):
 
     def fit(self, subset: Subset) -> Fit:
         if subset not in self._fits:
-            model = self.basis(subset)
-            e = model.residual(self.r[:, -1])
-            self._fits[subset] = self.as_fit(subset, len(model.kept), float(e @ e))
+            self._fits[subset] = self._plain_fit(subset) or self._any_fit(subset)
         return self._fits[subset]
+
+    def _plain_fit(self, subset: Subset) -> Fit | None:
+        """A few independent columns that do not fit exactly need only the diagonal of their R."""
+        columns = self.columns(subset)
+        if len(columns) >= min(MANY_COLUMNS, len(self.r)):
+            return None
+        factored = np.linalg.qr(self.r[:, np.append(columns, -1)], mode="raw")[0]
+        diagonal = np.abs(factored.diagonal())
+        if diagonal.min() < CLEARLY_INDEPENDENT:
+            return None
+        self.spend(self.fit_work(subset))
+        return self.as_fit(subset, len(columns), diagonal[-1] ** 2)
+
+    def _any_fit(self, subset: Subset) -> Fit:
+        model = self.basis(subset)
+        e = model.residual(self.r[:, -1])
+        return self.as_fit(subset, len(model.kept), float(e @ e))
 
     def additions(self, subset: Subset, terms: Sequence[int]) -> list[Fit]:
         if wide := {term for term in terms if self.widths[term] >= MANY_COLUMNS}:
