@@ -8,9 +8,9 @@ from reportgen.search.budget import Meter, rows_work
 from reportgen.search.engine import Engine, Mapper
 from reportgen.search.goals import SizeGoal, is_allowed
 from reportgen.search.greedy import nested_subsets
-from reportgen.search.proofs import prove_sizes, prove_winner
+from reportgen.search.proofs import prove_sizes, prove_winner, prove_winners
 from reportgen.search.rows import press_rows
-from reportgen.search.winners import CriterionGoal, PressGoal
+from reportgen.search.winners import CriterionGoal, JointGoal, PressGoal
 from reportgen.search.workspace import by_size, problem_for, with_rows
 from reportgen.stats.basis import MANY_COLUMNS
 from reportgen.stats.fit import Fit, Subset, Undefined, minus, plus
@@ -43,13 +43,24 @@ class BranchAndBound:
                 if part.left > 0:
                     self.engine.improve(goal, fit.subset, goal.cutoffs(), part)
 
+        if self._begin(goal, known, meter):
+            prove_winner(self.engine, goal, meter, polish)
+
+    def by_criteria(
+        self, goals: Sequence[CriterionGoal], known: Sequence[Fit], meter: Meter
+    ) -> None:
+        if begun := [goal for goal in goals if self._begin(goal, known, meter)]:
+            prove_winners(self.engine, JointGoal(begun), meter)
+
+    def _begin(self, goal: CriterionGoal, known: Sequence[Fit], meter: Meter) -> bool:
+        """Find a good model, if any has a value of the criterion."""
         goal.update_from_fits(known, meter)
         if not goal.fits:
-            return
+            return False
         # Local search ranks by the ratio to the cutoffs, which far from them misjudges Cp.
         for _ in range(1 if goal.criterion.logarithmic else 2):
             self.engine.improve(goal, goal.fits[0].subset, goal.cutoffs(), meter)
-        prove_winner(self.engine, goal, meter, polish)
+        return True
 
     def by_press(self, goal: PressGoal, known: Sequence[Fit], meter: Meter) -> None:
         goal.examine(self.space.forced, meter)

@@ -27,7 +27,11 @@ CRITERION_SHARE = 0.125
 CHOOSING_SHARE = 0.25
 """The criterion that chooses the final model may spend this share."""
 
-TABLE_SHARE = 0.8
+HARD_PROOF, JOINT_SHARE = 500.0, 0.25
+"""If the first criterion's proof takes more work, the others try for one between them, on this
+share of the budget. Only the kernel's search does that."""
+
+TABLE_SHARE = 0.9
 """The best subsets of each size may spend this share of what those criteria leave."""
 
 PRESS_SHARE = 0.2
@@ -66,18 +70,26 @@ def search(
         known, table = list(given), SizeGoal(obs, space, keep)
         goals: dict[str, tuple[CriterionGoal, Meter]] = {}
 
-        def find_winners(needs_rows: bool, share: float) -> None:
-            for key in (key for key in criteria if obs.criteria[key].needs_rows == needs_rows):
-                part = meter.part(1, (CHOOSING_SHARE if key == choosing else share) * budget)
-                goal = _search_for(method, obs, space, key, RIVALS, known, part)
-                goal.try_fits(given, Meter(inf, part.spend))
-                known.extend(goal.fits)
-                goals[key] = goal, part
+        def find_winner(goal: CriterionGoal, share: float) -> None:
+            part = meter.part(1, (CHOOSING_SHARE if goal.key == choosing else share) * budget)
+            _search_for(method, goal, known, part)
+            goal.try_fits(given, Meter(inf, part.spend))
+            known.extend(goal.fits)
+            goals[goal.key] = goal, part
 
-        find_winners(False, CRITERION_SHARE)
+        wanted = [_goal(obs, space, key, RIVALS) for key in criteria]
+        plain = [goal for goal in wanted if not goal.criterion.needs_rows]
+        plain.sort(key=lambda goal: goal.key != choosing)
+        for goal in plain:
+            find_winner(goal, CRITERION_SHARE)
+            was_hard = meter.spent > HARD_PROOF and not goal.open_bins()
+            if goal is plain[0] and was_hard and (jointly := getattr(method, "by_criteria", None)):
+                jointly(plain[1:], known, meter.part(1, JOINT_SHARE * budget))
         method.by_size(table, known, meter.part(TABLE_SHARE))
         known.extend(table.fits())
-        find_winners(True, PRESS_SHARE)
+        for goal in wanted:
+            if goal.criterion.needs_rows:
+                find_winner(goal, PRESS_SHARE)
         table.update_from_fits(known, meter)
         sizes_are_ranks = obs.full.p - obs.intercept == len(obs.names) == sum(obs.widths)
         for goal, part in goals.values():
@@ -101,8 +113,9 @@ def winner(
 ) -> Winner | Undefined:
     """Find one criterion's winner, with no rivals. Only PRESS makes this read the data's rows."""
     meter, known = Meter(budget, on_spend), _known(obs, space, starts)
+    goal = _goal(obs, space, criterion, 0)
     with _method(obs, space, threads) as method:
-        goal = _search_for(method, obs, space, criterion, 0, known, meter)
+        _search_for(method, goal, known, meter)
     goal.try_fits(known, Meter(inf, meter.spend))
     return goal.result(meter)
 
@@ -144,20 +157,18 @@ def _known(obs: DataSource, space: Space, starts: Sequence[Subset]) -> list[Fit]
     return [obs.fit(subset) for subset in (space.forced, *allowed)]
 
 
-def _search_for(
-    method: SearchMethod,
-    obs: DataSource,
-    space: Space,
-    key: str,
-    rivals: int,
-    known: Sequence[Fit],
-    meter: Meter,
-) -> CriterionGoal:
+def _goal(obs: DataSource, space: Space, key: str, rivals: int) -> CriterionGoal:
     if isinstance(obs, GlmSource):
-        method.by_criterion(by_likelihood := LikelihoodGoal(obs, space, key, rivals), known, meter)
-        return by_likelihood
+        return LikelihoodGoal(obs, space, key, rivals)
     if obs.criteria[key].needs_rows:
-        method.by_press(by_press := PressGoal(obs, space, key, rivals), known, meter)
-        return by_press
-    method.by_criterion(goal := CriterionGoal(obs, space, key, rivals), known, meter)
-    return goal
+        return PressGoal(obs, space, key, rivals)
+    return CriterionGoal(obs, space, key, rivals)
+
+
+def _search_for(
+    method: SearchMethod, goal: CriterionGoal, known: Sequence[Fit], meter: Meter
+) -> None:
+    if isinstance(goal, PressGoal):
+        method.by_press(goal, known, meter)
+    else:
+        method.by_criterion(goal, known, meter)

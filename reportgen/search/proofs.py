@@ -12,7 +12,7 @@ import numpy as np
 
 from reportgen.search.budget import Meter
 from reportgen.search.goals import Goal
-from reportgen.search.winners import CriterionGoal
+from reportgen.search.winners import CriterionGoal, JointGoal
 from reportgen.stats.glm.newton import Flags
 
 FIRST_TRY_WORK = 100.0
@@ -39,7 +39,7 @@ def prove_sizes(engine: Tree[Queue], goal: Goal, meter: Meter, polish: Polish) -
     queue = _try_proof(engine, goal, meter, polish)
     # The proof is hopeless if even a wide gap cannot be proved.
     if len(queue) and _prove_gap(engine, goal, FIRST_GAP, meter.part(0.5)):
-        queue = engine.run(goal, queue, meter.part(0.8))
+        queue = engine.run(goal, queue, meter.part(0.9))
     goal.floors[engine.closed(queue, len(goal.floors))] = inf
     for ascending in (True, False):
         _prove_end_bins(engine, goal, meter.part(0.5), ascending)
@@ -47,14 +47,22 @@ def prove_sizes(engine: Tree[Queue], goal: Goal, meter: Meter, polish: Polish) -
 
 
 def prove_winner(engine: Tree[Queue], goal: CriterionGoal, meter: Meter, polish: Polish) -> None:
-    queue = _try_proof(engine, goal, meter, polish)
-    queue = engine.run(goal, queue, meter.part(0.85))
-    goal.floors[engine.closed(queue, len(goal.floors))] = inf
+    if not np.all(goal.floors == inf):
+        queue = _try_proof(engine, goal, meter, polish)
+        queue = engine.run(goal, queue, meter.part(0.85))
+        goal.floors[engine.closed(queue, len(goal.floors))] = inf
     if goal.open_bins():
         _raise_floors(engine, goal, meter)
     elif goal.rivals:
         with goal.seeking_rivals():
             engine.run(goal, engine.root(goal.bins), meter.part(0.25, RIVALS_WORK))
+
+
+def prove_winners(engine: Tree[Queue], joint: JointGoal, meter: Meter) -> None:
+    """Whatever this leaves open is left to each criterion's own search."""
+    closed = engine.closed(engine.run(joint, engine.root(joint.bins), meter), len(joint.floors))
+    for goal in joint.goals:
+        goal.floors[closed] = inf
 
 
 def _try_proof(engine: Tree[Queue], goal: Goal, meter: Meter, polish: Polish) -> Queue:

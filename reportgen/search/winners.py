@@ -1,6 +1,6 @@
 """The goal of finding one criterion's winner."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from math import exp, inf
@@ -116,6 +116,22 @@ class CriterionGoal(Goal):
 
     def _fit_at(self, rank: int, value: float) -> Fit:
         return Fit((), (), self.obs.n, rank + self.obs.intercept, self.unscaled(value))
+
+
+class JointGoal(Goal):
+    """Seeks the winners of several criteria at once, as their proofs cover much the same nodes."""
+
+    def __init__(self, goals: Sequence[CriterionGoal]) -> None:
+        super().__init__(goals[0].obs, goals[0].bins, keep=1, length=len(goals[0].floors))
+        self.goals = goals
+
+    def cutoffs(self) -> Array:
+        return np.asarray(np.max([goal.cutoffs() for goal in self.goals], axis=0))
+
+    def update(self, found: Iterable[ScoredSubset], meter: Meter) -> None:
+        found = list(found)
+        for goal in self.goals:
+            goal.update(found, meter)
 
 
 class LikelihoodGoal(CriterionGoal):

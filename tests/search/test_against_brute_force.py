@@ -45,6 +45,13 @@ def test_every_result_is_that_of_fitting_all_subsets(most_terms, seed, features)
         assert_right(random_case(seed, features))
 
 
+@settings(max_examples=100)
+@given(seeds, features, st.sampled_from([0.25, 1e-5]))
+def test_criteria_that_share_a_proof_or_a_part_of_one_get_the_same_results(seed, features, share):
+    with patch.multiple(driver, MOST_TERMS=-1, HARD_PROOF=-1, JOINT_SHARE=share):
+        assert_right(random_case(seed, features))
+
+
 @methods
 @given(seeds, features, st.sampled_from(list(CRITERIA)))
 def test_a_winner_alone_is_that_of_fitting_all_subsets(most_terms, seed, features, key):
